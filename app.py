@@ -1,0 +1,19 @@
+"""Navigation. Start the app with `streamlit run app.py`."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from yolo_viz.paths import APP_ROOT
+from yolo_viz.ui.visitor import VisitorCookie
+
+PAGES = ("loss", "anchors", "lessons", "train", "labels", "encoder")
+
+
+def main() -> None:
+    st.set_page_config(page_title="yolo-viz", layout="wide")
+    pages = [st.Page(APP_ROOT / "pages" / f"{name}.py", title=name.capitalize()) for name in PAGES]
+    st.navigation(pages, position="top").run()
+
+
+# A callable, not a script path: with a path, a link straight to a page would skip this file on a cold server.
+app = st.App(main, middleware=[Middleware(VisitorCookie)])

@@ -1,0 +1,24 @@
+"""See and touch the YOLO loss and its label encoding. docs/reference.md describes these names."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use: TensorFlow takes seconds, and `audit` and `check` never need it.
+_HOMES = {
+    "InputError": "errors",
+    "LossSettings": "settings",
+    "Box": "scene",
+    "Scene": "scene",
+    "load_scene": "scene",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'yolo_viz' has no attribute '{name}'")
+    return getattr(import_module(f"yolo_viz.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

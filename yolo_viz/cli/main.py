@@ -1,0 +1,24 @@
+"""The list of subcommands, and the one place where bad input becomes exit status 2."""
+
+import os
+import sys
+
+import typer
+
+from yolo_viz.errors import InputError
+
+cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@cli.callback()
+def describe() -> None:
+    """See and touch the YOLO loss and its label encoding."""
+
+
+def main() -> None:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    try:
+        cli(prog_name="yolo-viz")
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Panels, Plotly figures and reports."""

@@ -1,0 +1,25 @@
+"""One colour for one thing, on every page. The hues are chosen to stay apart for colour-blind readers."""
+
+CLASS_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#999933", "#8a63d2", "#a6761d")
+
+# A YOLOv4 term shares its hue with the YOLOv1 term that does the same job.
+TERM_COLOURS = {
+    "class": "#aa4499",
+    "object": "#1a9850",
+    "noobject": "#d9730d",
+    "coord": "#3377dd",
+    "cls": "#aa4499",
+    "confidence": "#1a9850",
+    "unconfidence": "#d9730d",
+    "boxes": "#3377dd",
+}
+
+MASK = "#6b7a90"
+OVERLAP = "#1398a6"  # IoU and what derives from it
+INPUT = "#8a63d2"  # values that the network predicted
+NEGATIVE, POSITIVE = "#3377dd", "#d6453d"  # signed maps: gradients and differences
+FAULT = "#d6453d"  # lost, dropped or wrong
+
+
+def class_colour(index: int) -> str:
+    return CLASS_COLOURS[index % len(CLASS_COLOURS)]

@@ -1,0 +1,22 @@
+"""Limits on scenes, pictures and tensors. docs/formats.md lists them."""
+
+BOXES = 1000
+CLASSES = 2000
+CLASS_NAME_LENGTH = 200
+GRID = 64
+BOXES_PER_CELL = 9
+SCALES = 4
+SCALE_GRID = 80  # 640 px at stride 8
+IMAGE_SIDE = 65_535
+MAGNITUDE = (
+    1e6  # of any coordinate, weight or predicted value: its square still fits float32 with room to sum
+)
+PREDICTION_VALUES = 2_500_000
+# YOLOv1 compares every box with every cell: boxes x cells x channels values are alive at once.
+BOX_CELL_VALUES = 24_000_000
+EDITS = 2000
+FILE_BYTES = 64 * 2**20
+PHOTO_BYTES = 64 * 2**20
+PHOTO_PIXELS = 110_000_000
+PHOTO_SIDE_KEPT = 1280  # a scene stores its photo no larger than this
+LINK_LENGTH = 6000

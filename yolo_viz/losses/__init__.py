@@ -1,0 +1,1 @@
+"""The losses. `catalogue` names them; every other module here imports TensorFlow."""

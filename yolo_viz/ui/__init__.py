@@ -1,0 +1,1 @@
+"""The board and shared widgets: the only package that imports Streamlit."""

@@ -1,0 +1,30 @@
+"""Small pieces that every page uses."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import streamlit as st
+
+from yolo_viz.errors import InputError
+
+
+def plain(text: object) -> str:
+    """Users' text, safe to put where Streamlit reads Markdown: labels, captions, alerts."""
+    # Escaping alone is not enough: Streamlit finds links and :emoji: in the text after it is unescaped.
+    unlinked = re.sub(r"(:(?=\S)|@|(?<=www)\.)", "\u2060\\1\u2060", str(text))
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unlinked)
+
+
+@contextlib.contextmanager
+def input_errors_shown() -> Iterator[None]:
+    """Show bad input as a message, and carry on with the page after the block."""
+    try:
+        yield
+    except InputError as error:
+        st.error(plain(error))
+
+
+def show_figure(figure: Any, key: str) -> None:
+    st.plotly_chart(figure, key=key, config={"displaylogo": False})
