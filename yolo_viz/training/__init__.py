@@ -1,0 +1,1 @@
+"""Training: data, the step, evaluation, saved runs and the queue."""

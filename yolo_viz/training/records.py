@@ -1,0 +1,78 @@
+"""What a training process writes about its run. Free of TensorFlow."""
+
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from yolo_viz.paths import ASSETS
+from yolo_viz.settings import LossSettings, Record
+
+LAYER_TABLES = ASSETS / "models" / "layers.json"
+
+# waiting: created or resumed, and no process has it yet. starting: reading data, building and compiling.
+State = Literal["waiting", "starting", "training", "finished", "stopped", "failed"]
+# killed: the process vanished. input: the data or the backbone could not be used. error: a bug.
+Fault = Literal["nan", "memory", "disk", "killed", "input", "error"]
+
+
+class Status(Record):
+    state: State = "waiting"
+    fault: Fault | None = None  # set when the state is "failed"
+    message: str = ""  # what it is doing or what went wrong. It has no server path, but may hold users' text
+    step: int = 0
+    seconds: float = 0  # of training, over all resumes, without start-up
+    progress: float = 0  # from 0 to 1
+    seconds_left: float | None = None
+    images_per_second: float | None = None  # over all of `seconds`, evaluation and saving included
+    map50: float | None = None  # the latest
+    device: str = ""  # "CPU (2 cores)", "2 x NVIDIA T4, mixed_float16"
+    device_advice: str = ""  # why an NVIDIA card is not in use, and how to mend that
+
+    @property
+    def is_over(self) -> bool:
+        return self.state in ("finished", "stopped", "failed")
+
+
+class Layer(Record):
+    name: str
+    kind: str  # "Conv2D 3x3, stride 2"
+    shape: tuple[int, ...]  # of its output for one image
+    parameters: int
+
+
+class Plan(Record):
+    """What the settings came to once the data had been read."""
+
+    loss: LossSettings  # its width and height are the frame that labels and predictions are measured in
+    input_size: tuple[int, int]  # width and height of the picture that the network takes
+    layers: tuple[Layer, ...]
+    data_summary: str  # "292 pictures to train on, 72 held out (the set's own split)"
+
+
+class ClassCurve(Record):
+    """Precision at the recalls 0, 0.01, ... 1, at IoU 0.5."""
+
+    name: str
+    ap50: float
+    precision: tuple[float, ...]
+
+
+class Evaluation(Record):
+    """Scores on held-out pictures: a sample of them while the run goes on, all of them at its end."""
+
+    pictures: int
+    map50: float
+    map75: float
+    curves: tuple[ClassCurve, ...]  # for each class that has a held-out box
+    # Counts of detections in 20 equal bins of score from 0 to 1: those that match a true box, and the rest.
+    right_scores: tuple[int, ...]
+    wrong_scores: tuple[int, ...]
+    true_boxes: int  # sum(right_scores[5:]) / true_boxes is the recall at a threshold of 0.25
+
+
+LayerTables = TypeAdapter(dict[str, tuple[Layer, ...]])
+
+
+def default_layers(network: str, family: str) -> tuple[Layer, ...]:
+    """A network's layers before any run: the originals at their own defaults, the others on shapes."""
+    return LayerTables.validate_json(LAYER_TABLES.read_bytes())[f"{network}/{family}"]
