@@ -1,0 +1,135 @@
+"""The classes that a set declares, in classes.txt, *.names, data.yaml or classes.csv."""
+
+import itertools
+import os
+import re
+from typing import Any, NamedTuple
+
+from yolo_viz.datasets import names
+from yolo_viz.datasets.document import Document
+from yolo_viz.datasets.files import UnreadableError
+from yolo_viz.datasets.tables import DELIMITERS, rows_of
+
+# Best first. The last kind only gives names to indices: such a file may as well be a labelling tool's menu.
+_KINDS = (
+    r"(data|dataset)\.ya?ml",
+    r".*\.ya?ml",
+    r".*\.names|classes\.txt",
+    r"classes\.csv|.*class-descriptions.*\.csv",
+    r".*classes\.txt|labels\.txt|.*\.labels",
+)
+_PATTERN = re.compile("|".join(f"(?P<kind{rank}>{kind})" for rank, kind in enumerate(_KINDS)))
+_COLUMN_NAMES = {
+    "class",
+    "classes",
+    "classname",
+    "name",
+    "label",
+    "labelname",
+    "displayname",
+    "id",
+    "classid",
+}
+_MOST_UNNAMED = 100_000
+
+
+class ClassList(NamedTuple):
+    file: str
+    rank: int
+    by_id: dict[str, str]
+    splits: dict[str, str]  # a data.yaml also says which folder or list is which split
+
+    @property
+    def binds_names(self) -> bool:
+        return self.rank < len(_KINDS) - 1
+
+
+def rank_as_class_list(name: str) -> int | None:
+    match = _PATTERN.fullmatch(names.base(name).lower())
+    return int(str(match.lastgroup)[-1]) if match else None
+
+
+def read_class_list(document: Document, rank: int) -> ClassList | None:
+    splits: dict[str, str] = {}
+    if names.suffix(document.name) in (".yaml", ".yml"):
+        fields = _yaml_fields(document)
+        by_id, splits = _yaml_classes(fields), _yaml_splits(fields)
+    elif names.suffix(document.name) == ".csv":
+        by_id = _table_classes(document.lines)
+    else:
+        by_id = _counted([line for line in document.lines if line.strip()])
+    return ClassList(document.name, rank, by_id, splits) if by_id else None
+
+
+def nearest(lists: list[ClassList], folder: str) -> ClassList | None:
+    """The list that shares the most folders with `folder`."""
+
+    def closeness(item: ClassList) -> tuple[int, int, int]:
+        parts = item.file.split("/")[:-1]
+        return len(os.path.commonprefix([parts, folder.split("/")])), -len(parts), -item.rank  # noqa: RUF071
+
+    return max(lists, key=closeness, default=None)
+
+
+def _counted(listed: list[str]) -> dict[str, str]:
+    return {str(index): name.strip() or str(index) for index, name in enumerate(listed)}
+
+
+def _table_classes(lines: list[str]) -> dict[str, str]:
+    tables = [[[cell for cell in cells if cell] for _, cells in rows_of(lines, mark)] for mark in DELIMITERS]
+    rows = max(tables, key=lambda table: sum(len(cells) > 1 for cells in table))
+    rows = list(itertools.dropwhile(_is_header, rows))
+    pairs = [(cells[0], cells[1]) for cells in rows if len(cells) > 1]
+    if not pairs:
+        return _counted([cells[0] for cells in rows if cells])
+    if not any(first.isdigit() or second.isdigit() for first, second in pairs):
+        return dict(pairs)  # Open Images: /m/01g317,Person
+    if sum(second.isdigit() for _, second in pairs) >= sum(first.isdigit() for first, _ in pairs):
+        pairs = [(key, name) for name, key in pairs]
+    return {key: name for key, name in sorted(pairs, key=lambda pair: pair[0].zfill(20)) if key.isdigit()}
+
+
+def _is_header(cells: list[str]) -> bool:
+    return all(re.sub("[^a-z0-9]", "", cell.lower()) in _COLUMN_NAMES for cell in cells)
+
+
+def _yaml_fields(document: Document) -> dict[str, Any]:
+    if not re.search(r"\b(names|nc)['\"]? *:", document.text):
+        return {}
+    import yaml  # only a set with such a file pays for this import
+
+    # A Windows path in double quotes is not valid YAML, and its backslashes are not meant as escapes.
+    text = re.sub(r'"[A-Za-z]:\\[^"\n]*"', lambda path: path[0].replace("\\", "/"), document.text)
+    try:
+        # BaseLoader builds only strings, lists and dicts, so a class called `no` or `007` keeps its name.
+        fields = yaml.load(text.replace("\t", "  "), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or "it cannot be parsed"
+        raise UnreadableError(f"not valid YAML ({cause})", f"line {mark.line + 1}" if mark else "") from None
+    return fields if isinstance(fields, dict) else {}
+
+
+def _yaml_classes(fields: dict[str, Any]) -> dict[str, str]:
+    listed, count = fields.get("names"), fields.get("nc")
+    if isinstance(listed, list | dict):
+        if not all(
+            isinstance(name, str) for name in (listed.values() if isinstance(listed, dict) else listed)
+        ):
+            raise UnreadableError("each of `names` must be plain text")
+        if isinstance(listed, list):
+            return _counted(listed)
+        return {key: listed[key].strip() or key for key in sorted(listed, key=lambda key: key.zfill(20))}
+    if isinstance(count, str) and re.fullmatch("[0-9]{1,9}", count) and {"train", "val"} & set(fields):
+        return _counted([""] * min(int(count), _MOST_UNNAMED))
+    return {}
+
+
+def _yaml_splits(fields: dict[str, Any]) -> dict[str, str]:
+    splits = {}
+    for key in ("test", "valid", "val", "train"):  # train last: many files give its folder for val too
+        paths = fields.get(key, [])
+        for path in paths if isinstance(paths, list) else [paths]:
+            if isinstance(path, str) and path:
+                splits[names.as_path(path)] = names.words(key)[0]
+    return splits

@@ -1,0 +1,49 @@
+"""Give each written label its class name, by the declaration that applies to its file."""
+
+import contextlib
+
+from yolo_viz.datasets import names
+from yolo_viz.datasets.checks import ClassNamer
+from yolo_viz.datasets.class_lists import ClassList, nearest
+from yolo_viz.datasets.written import LabelFile, class_index
+
+
+class ClassNames:
+    def __init__(self, class_lists: list[ClassList]) -> None:
+        self._lists = class_lists
+        self._declared: dict[str, None] = {}  # in order
+        self._by_folder: dict[tuple[str, bool], ClassNamer] = {}
+
+    def namer(self, file: LabelFile) -> ClassNamer:
+        if file.classes:
+            return self._declare(file.classes, file.indexed)
+        key = names.folder(file.name), file.indexed
+        if key not in self._by_folder:
+            found = nearest([item for item in self._lists if file.indexed or item.binds_names], key[0])
+            undeclared = _unless_negative if file.indexed else str
+            self._by_folder[key] = self._declare(found.by_id, file.indexed) if found else undeclared
+        return self._by_folder[key]
+
+    def ordered(self, used: set[str]) -> tuple[str, ...]:
+        """Declared classes in their order, used or not; then the others, indices by value."""
+        others = sorted(
+            used - set(self._declared), key=lambda name: name.zfill(20) if name.isdigit() else name
+        )
+        return (*self._declared, *others)
+
+    def _declare(self, by_id: dict[str, str], indexed: bool) -> ClassNamer:
+        self._declared |= dict.fromkeys(by_id.values())
+        if indexed:
+            return by_id.get
+        known = by_id | {name: name for name in by_id.values()}
+
+        def name_of(label: str) -> str | None:
+            with contextlib.suppress(ValueError):
+                return known.get(label) or known.get(class_index(label))
+            return None
+
+        return name_of
+
+
+def _unless_negative(index: str) -> str | None:
+    return None if index.startswith("-") else index

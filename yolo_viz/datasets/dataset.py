@@ -1,0 +1,74 @@
+"""A set as it was read: its images, their usable boxes, and the findings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from yolo_viz import limits, pictures
+from yolo_viz.datasets.files import Files, UnreadableError
+from yolo_viz.datasets.findings import Finding
+from yolo_viz.errors import InputError
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class LabelledImage:
+    key: str  # its path within the set
+    width: int  # as displayed, after EXIF rotation
+    height: int
+    boxes: np.ndarray  # [box, 4] x0, y0, x1, y1 in displayed pixels
+    classes: np.ndarray  # [box] indices into Dataset.classes
+    split: str | None  # "train", "val" or "test"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Kept as columns, so that a figure over a million boxes is a few array operations."""
+
+    source: Path  # `read_dataset(source, copy)` reads the same set again
+    copy: str  # the label files that were read
+    copies: tuple[str, ...]  # every copy of the labels, the default first
+    format: str
+    classes: tuple[str, ...]
+    findings: list[Finding]  # all but cell collisions, which depend on the grid: see `audit`
+    unrecognised: list[str]  # XML, JSON and CSV files in no known label format
+    files: Files
+    # One item an image
+    keys: list[str]
+    sizes: np.ndarray  # [image, 2] width, height
+    splits: list[str | None]
+    starts: np.ndarray  # [image + 1] where each image's boxes start
+    # One item a box
+    boxes: np.ndarray  # [box, 4]
+    box_classes: np.ndarray
+    box_files: list[str]
+    box_places: list[str]
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.source.name}: {len(self.keys):,} images, {len(self.boxes):,} boxes>"
+
+    @cached_property
+    def images(self) -> list[LabelledImage]:
+        """Every image that opens, labelled or not, in order of key."""
+        return [self.image(index) for index in range(len(self.keys))]
+
+    @cached_property
+    def box_images(self) -> np.ndarray:
+        """[box] the index of each box's image."""
+        return np.repeat(np.arange(len(self.keys)), np.diff(self.starts))
+
+    def image(self, index: int) -> LabelledImage:
+        own = slice(self.starts[index], self.starts[index + 1])
+        width, height = self.sizes[index].tolist()
+        return LabelledImage(
+            self.keys[index], width, height, self.boxes[own], self.box_classes[own], self.splits[index]
+        )
+
+    def open_image(self, image: LabelledImage, side: int = limits.PHOTO_SIDE_KEPT) -> Image.Image:
+        """The picture, upright, in RGB and at most `side` pixels a side."""
+        try:
+            return pictures.open_photo(self.files.read(image.key, limits.PHOTO_BYTES), image.key, side)[0]
+        except UnreadableError as error:
+            raise InputError(f"{image.key}: {error}") from None

@@ -1,0 +1,95 @@
+"""One file that may hold labels, parsed at most once however many formats look at it."""
+
+import json
+import math
+import re
+from functools import cached_property
+from typing import Any
+from xml.etree import ElementTree
+
+from yolo_viz.datasets.files import UnreadableError
+from yolo_viz.datasets.findings import quoted
+
+
+class Document:
+    def __init__(self, name: str, data: bytes, has_image: bool = False) -> None:
+        self.name = name
+        self.has_image = has_image  # the set holds an image with this file's stem
+        self.text = _to_text(data)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        # Not splitlines(), which also breaks at characters that no editor counts as a new line.
+        return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+    @cached_property
+    def json(self) -> Any:
+        try:
+            return json.loads(self.text, object_hook=_without_bulk)
+        except json.JSONDecodeError as error:
+            raise UnreadableError(f"not valid JSON ({error.msg})", f"line {error.lineno}") from None
+        except (RecursionError, ValueError):
+            raise UnreadableError("nested too deeply, or holds a number too long to read") from None
+
+    @cached_property
+    def xml(self) -> ElementTree.Element:
+        """The root element, with tags in lower case and without namespaces."""
+        text = self.text.lstrip()
+        try:
+            root = _parse_xml(text)
+        except ElementTree.ParseError as error:
+            line = error.position[0] + self.text.count("\n", 0, len(self.text) - len(text))
+            cause = str(error).partition(":")[0]
+            raise UnreadableError(f"not valid XML ({cause})", f"line {line}") from None
+        except ValueError:
+            raise UnreadableError("declares XML entities, which are never expanded") from None
+        for element in root.iter():
+            if not element.tag.islower() or element.tag[0] == "{":
+                element.tag = element.tag.rpartition("}")[2].lower()
+        return root
+
+
+def _to_text(data: bytes) -> str:
+    if data.isascii():  # nearly every label file, and it saves the import
+        return data.decode()
+    from bs4.dammit import EncodingDetector, UnicodeDammit
+
+    declared = EncodingDetector.find_declared_encoding(data) or "utf-8"
+    return UnicodeDammit(data, user_encodings=["utf-8", declared, "cp1252"]).unicode_markup or ""
+
+
+def _parse_xml(text: str) -> ElementTree.Element:
+    # Entities need a DOCTYPE. Without one the C parser is safe, and several times faster.
+    if "<!DOCTYPE" not in text and "\0" not in text:
+        return ElementTree.fromstring(text)
+    from defusedxml.ElementTree import fromstring
+
+    return fromstring(text)
+
+
+def _without_bulk(fields: dict[str, Any]) -> dict[str, Any]:
+    """Outlines are nine tenths of a COCO file; dropping each as it is parsed keeps them out of memory."""
+    if fields.get("bbox"):
+        fields.pop("segmentation", None)
+    return fields
+
+
+def number(value: Any) -> float:
+    """A finite number, also as a spreadsheet in any locale writes it. Raises ValueError with the cause."""
+    try:
+        result = float(value)
+    except (TypeError, ValueError, OverflowError):
+        result = _local_number(value) if isinstance(value, str) else math.nan
+    if not abs(result) < 1e15:
+        raise ValueError("a number is missing" if value in (None, "") else f"{quoted(value)} is not a number")
+    return result
+
+
+def _local_number(text: str) -> float:
+    text = re.sub(r"(?<=\d)[\s'’](?=\d{3}\b)", "", text.strip().replace("−", "-"))
+    if "," in text and "." in text:  # the first groups thousands
+        text = text.replace(min(",.", key=text.index), "")
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan

@@ -1,0 +1,190 @@
+"""One box a row, in TensorFlow, RetinaNet or Open Images columns, as programs and spreadsheets save them."""
+
+import contextlib
+import itertools
+import re
+from typing import NamedTuple
+
+from yolo_viz.datasets import names
+from yolo_viz.datasets.document import Document, number
+from yolo_viz.datasets.findings import quoted
+from yolo_viz.datasets.tables import DELIMITERS, rows_of
+from yolo_viz.datasets.written import (
+    Entry,
+    LabelFile,
+    Problem,
+    WrittenBox,
+    class_name,
+    corners,
+    declared_size,
+)
+
+NAME = "CSV"
+SUFFIXES: tuple[str, ...] = (".csv", ".tsv", ".txt")
+
+# Column names in lower case without punctuation, best first.
+_NAMES = {
+    "image": "filename imagepath filepath imagename imagefile path image file imgpath img imageid frame",
+    "label": "class classname labelname label category categoryname classlabel classid categoryid name",
+    "width": "width imagewidth imgwidth",
+    "height": "height imageheight imgheight",
+    "split": "split subset set",
+}
+_SIZED_CORNER = "bboxx bboxy bboxwidth bboxheight"
+_CORNER_NAMES = (
+    "xmin ymin xmax ymax",
+    "x0 y0 x1 y1",
+    "x1 y1 x2 y2",
+    "minx miny maxx maxy",
+    "left top right bottom",
+    "xtl ytl xbr ybr",
+    _SIZED_CORNER,
+)
+_ROWS_TO_RECOGNISE = 50
+_GROUPED_OR_DECIMAL = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+
+
+class Columns(NamedTuple):
+    image: int
+    box: tuple[int, ...]
+    label: int | None = None
+    width: int | None = None
+    height: int | None = None
+    split: int | None = None
+    sized: bool = False  # the last two box columns are a width and a height
+    header: tuple[str, ...] = ()
+
+
+_RETINANET = Columns(image=0, box=(1, 2, 3, 4), label=5)
+_TENSORFLOW = Columns(image=0, box=(4, 5, 6, 7), label=3, width=1, height=2)
+
+
+def read(document: Document) -> LabelFile | None:
+    layout = _find_layout(document.lines)
+    if layout is None:
+        return None
+    delimiter, columns, first_line = layout
+    entries: dict[str, Entry] = {}
+    problems = []
+    for line, cells in rows_of(document.lines, delimiter):
+        if line < first_line or cells[0].startswith("#") or _is_header(cells, columns):
+            continue
+        place, image = f"line {line}", _cell(cells, columns.image)
+        try:
+            box, problem = _box(cells, columns, delimiter, place), None
+        except ValueError as error:
+            box, problem = None, Problem(place, f"{error}: {quoted(document.lines[line - 1])}")
+        # Open Images names no extension, so a row that parses, or whose id is known, needs none.
+        if not image or not (names.is_image(image) or box or image in entries or _is_open_images(columns)):
+            problems.append(
+                problem or Problem(place, f"no image is named: {quoted(document.lines[line - 1])}")
+            )
+            continue
+        if image not in entries:
+            entries[image] = Entry(image, place, split=names.split_named_by(_cell(cells, columns.split)))
+        entry = entries[image]
+        if columns.width is not None:
+            _declare_size(entry, cells, columns, place, entries)
+        if box:
+            entry.boxes.append(box)
+        if problem:
+            entry.problems.append(problem)
+    listed = list(entries.values())
+    return LabelFile(listed, normalised=_is_open_images(columns) or _all_fractions(listed), problems=problems)
+
+
+def _declare_size(
+    entry: Entry, cells: list[str], columns: Columns, place: str, entries: dict[str, Entry]
+) -> None:
+    size = declared_size(_cell(cells, columns.width), _cell(cells, columns.height))
+    if entry.size is None:
+        entry.size = size
+    elif size not in (None, entry.size):  # rows that disagree: each size is checked
+        entries.setdefault(f"{entry.image}\n{size}", Entry(entry.image, place, size))
+
+
+def _find_layout(lines: list[str]) -> tuple[str, Columns, int] | None:
+    """The delimiter, the columns and the first line of data."""
+    samples = {
+        delimiter: list(itertools.islice(rows_of(lines, delimiter), _ROWS_TO_RECOGNISE))
+        for delimiter in DELIMITERS
+    }
+    for delimiter, rows in samples.items():
+        for line, cells in rows:
+            if columns := _named_columns(cells):
+                return delimiter, columns, line + 1
+    for delimiter, rows in samples.items():
+        data = [(line, cells) for line, cells in rows if names.is_image(cells[0])]
+        for columns in (_RETINANET, _TENSORFLOW):
+            if any(_fits(cells, columns) for _, cells in data):
+                return delimiter, columns, data[0][0]
+    return None
+
+
+def _fits(cells: list[str], columns: Columns) -> bool:
+    count = max(*columns.box, columns.label or 0) + 1
+    with contextlib.suppress(ValueError):
+        if columns is _RETINANET and len(cells) == count and not any(cells[1:]):
+            return True
+        # SKU-110K appends the image's size to RetinaNet's columns; there the class tells the two apart.
+        if not any(cells[count:]) or not cells[count - 1].isdigit():
+            return bool(_box(cells, columns, ";", ""))
+    return False
+
+
+def _plain(cells: list[str]) -> tuple[str, ...]:
+    return tuple(re.sub(r"\(.*?\)|[^a-z0-9]", "", cell[:100].lower()) for cell in cells)
+
+
+def _named_columns(cells: list[str]) -> Columns | None:
+    header = _plain(cells)
+    found = {
+        role: next((header.index(name) for name in choices.split() if name in header), None)
+        for role, choices in _NAMES.items()
+    }
+    if found["image"] is None and "name" in header and found["label"] != header.index("name"):
+        found["image"] = header.index("name")
+    image = found.pop("image")
+    for choice in _CORNER_NAMES:
+        if image is not None and set(choice.split()) <= set(header):
+            box = tuple(map(header.index, choice.split()))
+            return Columns(image, box, *found.values(), sized=choice == _SIZED_CORNER, header=header)  # type: ignore[misc]
+    return None
+
+
+def _is_header(cells: list[str], columns: Columns) -> bool:
+    """Files joined end to end repeat it."""
+    return not _cell(cells, columns.box[0])[:1].isdigit() and _plain(cells) == columns.header
+
+
+def _is_open_images(columns: Columns) -> bool:
+    return "imageid" in columns.header and "labelname" in columns.header
+
+
+def _all_fractions(entries: list[Entry]) -> bool:
+    """No real set has only boxes that lie within the top left pixel or two."""
+    boxes = [box for entry in entries for box in entry.boxes]
+    return all(max(box.xyxy) < 1.5 for box in boxes) and any(value % 1 for box in boxes for value in box.xyxy)
+
+
+def _cell(cells: list[str], column: int | None) -> str:
+    return cells[column] if column is not None and column < len(cells) else ""
+
+
+def _box(cells: list[str], columns: Columns, delimiter: str, place: str) -> WrittenBox | None:
+    """None for a background row."""
+    values = [_cell(cells, column) for column in columns.box]
+    if not any(values) and not _cell(cells, columns.label):
+        return None
+    if columns.header and any(cells[len(columns.header) :]):
+        raise ValueError("the row has more fields than there are column names")
+    for value in values:
+        if delimiter == "," and "," in value and _GROUPED_OR_DECIMAL.fullmatch(value):
+            raise ValueError(
+                f"{value} may be {number(value):g} or {value.replace(',', '')}; write it plainly"
+            )
+    x0, y0, x1, y1 = corners(values)
+    label = "object" if columns.label is None else class_name(_cell(cells, columns.label))
+    if not columns.header and len(cells) > 6 and columns is _RETINANET and label.isdigit() and any(cells[6:]):
+        raise ValueError("the row has too many fields; a decimal comma needs quotes around its number")
+    return WrittenBox(label, (x0, y0, x0 + x1, y0 + y1) if columns.sized else (x0, y0, x1, y1), place)

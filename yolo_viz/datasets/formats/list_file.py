@@ -1,0 +1,58 @@
+"""One image a row: `path x0 y0 x1 y1 class ...` (nilboy) or `path x0,y0,x1,y1,class ...` (keras-yolo3)."""
+
+import re
+
+from yolo_viz.datasets import names
+from yolo_viz.datasets.document import Document
+from yolo_viz.datasets.findings import quoted
+from yolo_viz.datasets.written import Entry, LabelFile, Problem, WrittenBox, class_index, corners
+
+NAME = "list file"
+SUFFIXES: tuple[str, ...] = (".txt", ".lst", ".list")
+# A path may hold spaces, so it ends at its extension.
+_END_OF_PATH = re.compile(rf'(?:{"|".join(map(re.escape, names.IMAGE_SUFFIXES))})"?(?=\s|$)', re.IGNORECASE)
+
+
+def read(document: Document) -> LabelFile | None:
+    if not any(map(_END_OF_PATH.search, document.lines[:100])):
+        return None
+    entries, problems = [], []
+    for count, line in enumerate(document.lines, 1):
+        place = f"line {count}"
+        if ends := [match.end() for match in _END_OF_PATH.finditer(line)]:
+            entry = Entry(line[: ends[-1]], place)
+            try:
+                entry.boxes = _boxes(line[ends[-1] :], place)
+            except ValueError as error:
+                entry.problems.append(Problem(place, f"{error}: {quoted(line[ends[-1] :])}"))
+            if not line.lstrip().startswith("#") and (entries or not _is_title(entry, line[ends[-1] :])):
+                entries.append(entry)
+        elif entries and line.strip() and not line.lstrip().startswith("#"):
+            problems.append(Problem(place, f"the row does not start with an image's path: {quoted(line)}"))
+    has_boxes = any(entry.boxes for entry in entries)
+    if not entries or (not has_boxes and "\t" in document.text):  # a table, perhaps
+        return None
+    # Paths alone are a split list, unless other list files stand beside them.
+    return LabelFile(entries, indexed=True, problems=problems, doubtful=not has_boxes)
+
+
+def _is_title(entry: Entry, rest: str) -> bool:
+    """As in `image.jpg x0,y0,x1,y1,class`."""
+    return bool(entry.problems) and not re.search(r"\b\d", rest)
+
+
+def _boxes(text: str, place: str) -> list[WrittenBox]:
+    if "," in text and all(re.fullmatch(r"-?\d+(,\d+)?", field) for field in text.split()):
+        fields = text.split()
+        groups = [fields[start : start + 5] for start in range(0, len(fields), 5)]  # decimal commas
+    elif "," in text:
+        groups = [group.split(",") for group in re.sub(r",\s+", ",", text).split()]
+    else:
+        fields = text.split()
+        groups = [fields[start : start + 5] for start in range(0, len(fields), 5)]
+    if any(len(group) != 5 for group in groups):
+        raise ValueError("each box needs 4 corners and a class")
+    return [
+        WrittenBox(class_index(group[4]), corners(group[:4]), f"{place}, box {count}")
+        for count, group in enumerate(groups, 1)
+    ]

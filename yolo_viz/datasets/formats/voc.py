@@ -1,0 +1,45 @@
+"""Pascal VOC: one XML file an image."""
+
+from xml.etree.ElementTree import Element
+
+from yolo_viz.datasets.document import Document, number
+from yolo_viz.datasets.findings import Corners
+from yolo_viz.datasets.written import (
+    Entry,
+    LabelFile,
+    Problem,
+    WrittenBox,
+    class_name,
+    corners,
+    declared_size,
+    enclosing,
+)
+
+NAME = "Pascal VOC"
+SUFFIXES: tuple[str, ...] = (".xml",)
+
+
+def read(document: Document) -> LabelFile | None:
+    root = document.xml
+    if root.tag != "annotation" and root.find("object/bndbox") is None:
+        return None
+    entry = Entry(root.findtext("filename") or root.findtext("path") or "")
+    if (size := root.find("size")) is not None:
+        entry.size = declared_size(size.findtext("width"), size.findtext("height"))
+    for count, element in enumerate(root.iter("object"), 1):
+        place = f"object {count}"
+        try:
+            entry.boxes.append(WrittenBox(class_name(element.findtext("name")), _corners(element), place))
+        except ValueError as error:
+            entry.problems.append(Problem(place, str(error)))
+    return LabelFile([entry], per_image=True)
+
+
+def _corners(element: Element) -> Corners:
+    # Direct children only: a <part> has a <bndbox> of its own.
+    if (box := element.find("bndbox")) is not None:
+        return corners([box.findtext(tag) for tag in ("xmin", "ymin", "xmax", "ymax")])
+    if (polygon := element.find("polygon")) is not None:
+        xs, ys = ([number(tag.text) for tag in polygon.iter() if tag.tag[0] == axis] for axis in "xy")
+        return enclosing([value for point in zip(xs, ys, strict=False) for value in point])
+    raise ValueError("the object has no <bndbox>")

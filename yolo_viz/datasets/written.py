@@ -1,0 +1,85 @@
+"""Labels as a file writes them: what each format's reader returns, before any check."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from yolo_viz.datasets.document import number
+from yolo_viz.datasets.findings import Corners
+
+
+class WrittenBox(NamedTuple):
+    label: str  # a class name, index or id
+    xyxy: Corners
+    place: str
+
+
+class Problem(NamedTuple):
+    """A row or element that gives no box."""
+
+    place: str
+    cause: str
+    code: str = "unreadable-labels"
+
+
+@dataclass(slots=True)
+class Entry:
+    """What one label file says about one image."""
+
+    image: str = ""  # its path as written
+    place: str = ""
+    size: tuple[float, float] | None = None
+    split: str | None = None
+    boxes: list[WrittenBox] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    key: str | None = None  # the image of the set that it turned out to mean
+
+
+@dataclass(slots=True)
+class LabelFile:
+    entries: list[Entry]
+    per_image: bool = False  # it belongs to the image with its stem
+    normalised: bool = False  # coordinates are fractions of the image
+    indexed: bool = False  # labels are indices or ids, never names
+    classes: dict[str, str] | None = None  # names by id, if the file declares its own
+    problems: Sequence[Problem] = ()  # those that belong to no image
+    doubtful: bool = False  # it counts as labels only beside a sure file of its format
+    name: str = ""
+    format: str = ""
+
+
+def enclosing(coordinates: Sequence[float]) -> Corners:
+    """The box around x, y, x, y, ..."""
+    if not coordinates or len(coordinates) % 2:
+        raise ValueError("the points are not x, y pairs")
+    xs, ys = coordinates[::2], coordinates[1::2]
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def corners(values: Sequence[Any]) -> Corners:
+    if len(values) != 4:
+        raise ValueError(f"a box has 4 numbers, not {len(values)}")
+    x0, y0, x1, y1 = map(number, values)
+    return x0, y0, x1, y1
+
+
+def declared_size(width: Any, height: Any) -> tuple[float, float] | None:
+    with contextlib.suppress(ValueError):
+        return number(width), number(height)
+    return None
+
+
+def class_name(value: Any) -> str:
+    name = str(value).strip() if isinstance(value, str | int | float) else ""
+    if not name:
+        raise ValueError("the box has no class")
+    return name
+
+
+def class_index(text: str) -> str:
+    """`3`, `03` and NumPy's `3.0e+00` are the same index."""
+    with contextlib.suppress(ValueError):
+        if (value := float(text)).is_integer():
+            return str(int(value))
+    raise ValueError("the class is not a whole number")
