@@ -10,6 +10,14 @@ _HOMES = {
     "Box": "scene",
     "Scene": "scene",
     "load_scene": "scene",
+    "read_dataset": "datasets.reading",
+    "audit_dataset": "datasets.audit",
+    "Layout": "encoding.layout",
+    "check_target": "encoding.diagnosis",
+    "encode_target": "encoding.diagnosis",
+    "fit_layouts": "encoding.fitting",
+    "check_encoder": "encoding.functions",
+    "assert_encoder": "encoding.functions",
 }
 __all__ = list(_HOMES)
 

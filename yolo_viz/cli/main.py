@@ -5,6 +5,8 @@ import sys
 
 import typer
 
+from yolo_viz.cli.audit import audit
+from yolo_viz.cli.check import check
 from yolo_viz.errors import InputError
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -13,6 +15,10 @@ cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 @cli.callback()
 def describe() -> None:
     """See and touch the YOLO loss and its label encoding."""
+
+
+cli.command()(audit)
+cli.command()(check)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """A set as it was read: its images, their usable boxes, and the findings."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -58,6 +59,20 @@ class Dataset:
     def box_images(self) -> np.ndarray:
         """[box] the index of each box's image."""
         return np.repeat(np.arange(len(self.keys)), np.diff(self.starts))
+
+    @cached_property
+    def index_of(self) -> dict[str, int]:
+        return {key: index for index, key in enumerate(self.keys)}
+
+    @cached_property
+    def description(self) -> str:
+        """What was read: the format, the label files and the splits."""
+        counts = Counter(self.splits)
+        splits = [f"{split} {counts[split]:,}" for split in ("train", "val", "test") if counts[split]]
+        if splits and counts[None]:
+            splits.append(f"{counts[None]:,} in none")
+        read = f"{self.source.name}: {self.format or 'labels'} from {self.copy}"
+        return f"{read}; splits: {', '.join(splits)}" if splits else read
 
     def image(self, index: int) -> LabelledImage:
         own = slice(self.starts[index], self.starts[index + 1])

@@ -10,6 +10,11 @@ from xml.etree import ElementTree
 from yolo_viz.datasets.files import UnreadableError
 from yolo_viz.datasets.findings import quoted
 
+# JSON allows half of a UTF-16 pair, which no page or terminal can then show.
+_LONE_SURROGATE = re.compile(
+    r"\\u[dD](?:[89abAB]\w\w(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]\w\w\\u[dD])[c-fC-F]\w\w)(?<!\\\\u....)"
+)
+
 
 class Document:
     def __init__(self, name: str, data: bytes, has_image: bool = False) -> None:
@@ -25,7 +30,7 @@ class Document:
     @cached_property
     def json(self) -> Any:
         try:
-            return json.loads(self.text, object_hook=_without_bulk)
+            return json.loads(_LONE_SURROGATE.sub("?", self.text), object_hook=_without_bulk)
         except json.JSONDecodeError as error:
             raise UnreadableError(f"not valid JSON ({error.msg})", f"line {error.lineno}") from None
         except (RecursionError, ValueError):

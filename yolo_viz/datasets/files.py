@@ -109,6 +109,9 @@ def _walk(root: Path) -> tuple[list[str], list[Finding]]:
             continue
         for entry in entries:
             name = folder + entry.name
+            if name != (shown := name.encode(errors="replace").decode()):
+                skipped.append(_skipped(shown, "its name is not UTF-8; rename it"))
+                continue
             if entry.is_symlink():
                 target = Path(os.path.realpath(entry))
                 if not target.is_relative_to(root) or not os.path.exists(target):  # noqa: PTH110 (never raises)

@@ -7,3 +7,16 @@ SIDE_FILE_BYTES = 64 * 2**20  # a class list, a data.yaml or a split list
 ZIP_RATIO = 200
 ZIP_BYTES_AT_ANY_RATIO = 64 * 2**20
 ZIP_BYTES = 500 * 2**30
+
+# In the app only
+SERVER_SECONDS = 15 * 60
+SERVER_MEMORY = 4 * 2**30
+READERS_AT_ONCE = 2
+READINGS_WAITING = 100
+ITEMS_KEPT = 2_000_000  # images, boxes and findings of all the sets in memory: about 300 MB
+UPLOAD_BYTES = 200 * 2**20
+UPLOAD_FILES = 5000
+UPLOADS_A_VISITOR = 2  # the earlier one may still be waiting for its training
+ALL_UPLOADS_BYTES = 4 * 2**30
+UPLOAD_IDLE_SECONDS = 12 * 3600
+UPLOAD_IDLE_SECONDS_WHEN_FULL = 3600

@@ -1,5 +1,6 @@
 """From a path to a Dataset: list the files, read the labels, pick a copy, and check it against the images."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable
@@ -41,7 +42,7 @@ def read_dataset(path: str | Path, copy: str | None = None, progress: Progress =
     Where the set holds its labels several times, `copy` picks one of `Dataset.copies`, by its name or a part
     of it. A faulty file becomes a finding; InputError is raised only when nothing can be read.
     """
-    source = Path(path).expanduser().absolute()
+    source = Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111 (keeps a link's own name)
     root, only = _root_of(source, str(path))
     files, listed, findings = list_files(root)
     index = ImageIndex([name for name in listed if names.is_image(name) and not _VOC_MASKS.search(name)])

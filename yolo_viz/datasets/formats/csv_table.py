@@ -47,12 +47,12 @@ _GROUPED_OR_DECIMAL = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 class Columns(NamedTuple):
     image: int
     box: tuple[int, ...]
+    sized: bool = False  # the last two box columns are a width and a height
+    header: tuple[str, ...] = ()
     label: int | None = None
     width: int | None = None
     height: int | None = None
     split: int | None = None
-    sized: bool = False  # the last two box columns are a width and a height
-    header: tuple[str, ...] = ()
 
 
 _RETINANET = Columns(image=0, box=(1, 2, 3, 4), label=5)
@@ -148,7 +148,7 @@ def _named_columns(cells: list[str]) -> Columns | None:
     for choice in _CORNER_NAMES:
         if image is not None and set(choice.split()) <= set(header):
             box = tuple(map(header.index, choice.split()))
-            return Columns(image, box, *found.values(), sized=choice == _SIZED_CORNER, header=header)  # type: ignore[misc]
+            return Columns(image, box, choice == _SIZED_CORNER, header, **found)
     return None
 
 

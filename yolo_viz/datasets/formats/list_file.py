@@ -16,7 +16,8 @@ _END_OF_PATH = re.compile(rf'(?:{"|".join(map(re.escape, names.IMAGE_SUFFIXES))}
 def read(document: Document) -> LabelFile | None:
     if not any(map(_END_OF_PATH.search, document.lines[:100])):
         return None
-    entries, problems = [], []
+    entries: list[Entry] = []
+    problems = []
     for count, line in enumerate(document.lines, 1):
         place = f"line {count}"
         if ends := [match.end() for match in _END_OF_PATH.finditer(line)]:

@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_03.jpg</filename>
+  <size>
+    <width>240</width>
+    <height>320</height>
+  </size>
+  <object>
+    <name>triangle</name>
+    <bndbox>
+      <xmin>156</xmin>
+      <ymin>92</ymin>
+      <xmax>275</xmax>
+      <ymax>187</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>78</xmin>
+      <ymin>45</ymin>
+      <xmax>147</xmax>
+      <ymax>115</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>triangle</name>
+    <bndbox>
+      <xmin>153</xmin>
+      <ymin>273</ymin>
+      <xmax>189</xmax>
+      <ymax>313</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_06.jpg</filename>
+  <size>
+    <width>240</width>
+    <height>320</height>
+  </size>
+  <object>
+    <name>triangle</name>
+    <bndbox>
+      <xmin>28</xmin>
+      <ymin>162</ymin>
+      <xmax>64</xmax>
+      <ymax>209</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>140</xmin>
+      <ymin>18</ymin>
+      <xmax>231</xmax>
+      <ymax>72</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>183</xmin>
+      <ymin>191</ymin>
+      <xmax>239</xmax>
+      <ymax>251</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_10.jpg</filename>
+  <size>
+    <width>320</width>
+    <height>240</height>
+  </size>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>146</xmin>
+      <ymin>170</ymin>
+      <xmax>219</xmax>
+      <ymax>210</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>232</xmin>
+      <ymin>61</ymin>
+      <xmax>277</xmax>
+      <ymax>155</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>82</xmin>
+      <ymin>27</ymin>
+      <xmax>171</xmax>
+      <ymax>118</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_15.jpg</filename>
+  <size>
+    <width>320</width>
+    <height>240</height>
+  </size>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>225</xmin>
+      <ymin>138</ymin>
+      <xmax>282</xmax>
+      <ymax>170</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>133</xmin>
+      <ymin>160</ymin>
+      <xmax>217</xmax>
+      <ymax>238</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>229</xmin>
+      <ymin>57</ymin>
+      <xmax>260</xmax>
+      <ymax>126</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_19.jpg</filename>
+  <size>
+    <width>320</width>
+    <height>240</height>
+  </size>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>53</xmin>
+      <ymin>0</ymin>
+      <xmax>136</xmax>
+      <ymax>36</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>181</xmin>
+      <ymin>100</ymin>
+      <xmax>241</xmax>
+      <ymax>191</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>102</xmin>
+      <ymin>77</ymin>
+      <xmax>157</xmax>
+      <ymax>142</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,25 @@
+<annotation>
+  <filename>shapes_22.jpg</filename>
+  <size>
+    <width>640</width>
+    <height>480</height>
+  </size>
+  <object>
+    <name>triangle</name>
+    <bndbox>
+      <xmin>164</xmin>
+      <ymin>54</ymin>
+      <xmax>306</xmax>
+      <ymax>212</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>312</xmin>
+      <ymin>136</ymin>
+      <xmax>426</xmax>
+      <ymax>270</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_23.jpg</filename>
+  <size>
+    <width>320</width>
+    <height>240</height>
+  </size>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>171</xmin>
+      <ymin>38</ymin>
+      <xmax>215</xmax>
+      <ymax>79</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>105</xmin>
+      <ymin>82</ymin>
+      <xmax>143</xmax>
+      <ymax>137</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>67</xmin>
+      <ymin>0</ymin>
+      <xmax>112</xmax>
+      <ymax>77</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_24.jpg</filename>
+  <size>
+    <width>384</width>
+    <height>216</height>
+  </size>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>100</xmin>
+      <ymin>87</ymin>
+      <xmax>191</xmax>
+      <ymax>162</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>triangle</name>
+    <bndbox>
+      <xmin>208</xmin>
+      <ymin>86</ymin>
+      <xmax>252</xmax>
+      <ymax>153</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>138</xmin>
+      <ymin>24</ymin>
+      <xmax>177</xmax>
+      <ymax>72</ymax>
+    </bndbox>
+  </object>
+</annotation>

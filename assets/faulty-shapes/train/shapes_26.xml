@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_26.jpg</filename>
+  <size>
+    <width>320</width>
+    <height>240</height>
+  </size>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>100</xmin>
+      <ymin>107</ymin>
+      <xmax>177</xmax>
+      <ymax>164</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>186</xmin>
+      <ymin>73</ymin>
+      <xmax>233</xmax>
+      <ymax>163</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>234</xmin>
+      <ymin>19</ymin>
+      <xmax>279</xmax>
+      <ymax>70</ymax>
+    </bndbox>
+  </object>
+</annotation>

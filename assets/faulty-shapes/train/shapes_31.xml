@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_31.jpg</filename>
+  <size>
+    <width>320</width>
+    <height>240</height>
+  </size>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>208</xmin>
+      <ymin>26</ymin>
+      <xmax>250</xmax>
+      <ymax>120</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>92</xmin>
+      <ymin>19</ymin>
+      <xmax>187</xmax>
+      <ymax>90</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>triangle</name>
+    <bndbox>
+      <xmin>21</xmin>
+      <ymin>167</ymin>
+      <xmax>119</xmax>
+      <ymax>209</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_34.jpg</filename>
+  <size>
+    <width>240</width>
+    <height>320</height>
+  </size>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>8</xmin>
+      <ymin>0</ymin>
+      <xmax>75</xmax>
+      <ymax>54</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>106</xmin>
+      <ymin>169</ymin>
+      <xmax>156</xmax>
+      <ymax>238</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>40</xmin>
+      <ymin>253</ymin>
+      <xmax>111</xmax>
+      <ymax>284</ymax>
+    </bndbox>
+  </object>
+</annotation>

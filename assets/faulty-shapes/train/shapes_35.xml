@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_35.jpg</filename>
+  <size>
+    <width>384</width>
+    <height>216</height>
+  </size>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>245</xmin>
+      <ymin>30</ymin>
+      <xmax>343</xmax>
+      <ymax>60</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>197</xmin>
+      <ymin>106</ymin>
+      <xmax>278</xmax>
+      <ymax>149</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>5</xmin>
+      <ymin>52</ymin>
+      <xmax>64</xmax>
+      <ymax>117</ymax>
+    </bndbox>
+  </object>
+</annotation>

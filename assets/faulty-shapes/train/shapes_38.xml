@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_38.jpg</filename>
+  <size>
+    <width>240</width>
+    <height>320</height>
+  </size>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>27</xmin>
+      <ymin>209</ymin>
+      <xmax>118</xmax>
+      <ymax>276</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>56</xmin>
+      <ymin>21</ymin>
+      <xmax>154</xmax>
+      <ymax>112</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>20</xmin>
+      <ymin>166</ymin>
+      <xmax>90</xmax>
+      <ymax>208</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_46.jpg</filename>
+  <size>
+    <width>320</width>
+    <height>240</height>
+  </size>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>143</xmin>
+      <ymin>96</ymin>
+      <xmax>175</xmax>
+      <ymax>155</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>245</xmin>
+      <ymin>101</ymin>
+      <xmax>307</xmax>
+      <ymax>139</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>22</xmin>
+      <ymin>51</ymin>
+      <xmax>59</xmax>
+      <ymax>131</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_51.jpg</filename>
+  <size>
+    <width>384</width>
+    <height>216</height>
+  </size>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>264</xmin>
+      <ymin>105</ymin>
+      <xmax>322</xmax>
+      <ymax>183</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>175</xmin>
+      <ymin>11</ymin>
+      <xmax>228</xmax>
+      <ymax>44</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>99</xmin>
+      <ymin>94</ymin>
+      <xmax>143</xmax>
+      <ymax>178</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_59.jpg</filename>
+  <size>
+    <width>320</width>
+    <height>240</height>
+  </size>
+  <object>
+    <name>triangle</name>
+    <bndbox>
+      <xmin>42</xmin>
+      <ymin>174</ymin>
+      <xmax>114</xmax>
+      <ymax>211</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>triangle</name>
+    <bndbox>
+      <xmin>65</xmin>
+      <ymin>36</ymin>
+      <xmax>165</xmax>
+      <ymax>103</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>31</xmin>
+      <ymin>133</ymin>
+      <xmax>117</xmax>
+      <ymax>172</ymax>
+    </bndbox>
+  </object>
+</annotation>

@@ -1,0 +1,34 @@
+<annotation>
+  <filename>shapes_60.jpg</filename>
+  <size>
+    <width>320</width>
+    <height>240</height>
+  </size>
+  <object>
+    <name>rectangle</name>
+    <bndbox>
+      <xmin>118</xmin>
+      <ymin>44</ymin>
+      <xmax>208</xmax>
+      <ymax>103</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>triangle</name>
+    <bndbox>
+      <xmin>103</xmin>
+      <ymin>109</ymin>
+      <xmax>166</xmax>
+      <ymax>186</ymax>
+    </bndbox>
+  </object>
+  <object>
+    <name>ellipse</name>
+    <bndbox>
+      <xmin>174</xmin>
+      <ymin>106</ymin>
+      <xmax>209</xmax>
+      <ymax>170</ymax>
+    </bndbox>
+  </object>
+</annotation>

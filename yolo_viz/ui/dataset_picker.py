@@ -1,0 +1,164 @@
+"""The one way to pick a data set: the built-in example, an upload, or a folder given at launch."""
+
+import concurrent.futures
+import time
+from pathlib import Path
+
+import streamlit as st
+
+from yolo_viz import launch
+from yolo_viz.datasets import Dataset, limits
+from yolo_viz.datasets.example import example_dataset
+from yolo_viz.errors import InputError
+from yolo_viz.ui.labels.folders import offered_sets
+from yolo_viz.ui.labels.readings import Readings
+from yolo_viz.ui.labels.uploads import Uploads
+from yolo_viz.ui.visitor import visitor_id
+from yolo_viz.ui.widgets import input_errors_shown, plain
+
+EXAMPLE, UPLOAD, FOLDER = "Example", "Upload", "Folder"
+_readings, _uploads = Readings(), Uploads()
+
+
+def pick_dataset(key: str) -> Dataset | None:
+    """Show the picker and return the chosen set; or None, having said why. The choice holds on every page."""
+    state = st.session_state
+    row = st.container(horizontal=True, vertical_alignment="center", key=f"{key}_picker")
+    sources = [EXAMPLE, UPLOAD, FOLDER] if launch.data_folders() else [EXAMPLE, UPLOAD]
+    source = row.segmented_control(
+        "Data set",
+        sources,
+        default=EXAMPLE,
+        required=True,
+        key="dataset_source",
+        persist_state="session",
+        label_visibility="collapsed",
+        on_change=_read_afresh,
+    )
+    # Always present, so that what follows on the page keeps its place whatever is shown here.
+    below = st.container()
+    if source == EXAMPLE:
+        row.caption("Generated shapes, labelled with the faults that real sets have.")
+        return example_dataset()
+    with row:
+        path = _pick_upload() if source == UPLOAD else _pick_folder()
+    with below, input_errors_shown():
+        if error := state.pop("dataset_upload_error", None):
+            raise InputError(error)
+        if path is None:
+            st.info(
+                "Bring a set in Pascal VOC, YOLO, COCO, LabelMe, CVAT, CSV or list-file format, with its images. "
+                "Its files are only read, never changed."
+            )
+            return None
+        chosen_path, copy = state.get("dataset_copy", (None, None))
+        not_before = state.setdefault("dataset_asked", time.monotonic()) if source == FOLDER else 0
+        dataset = _wait_for(path, copy if chosen_path == path else None, not_before)
+        if len(dataset.copies) > 1:
+            with row:
+                _pick_copy(dataset, path)
+        return dataset
+    return None
+
+
+def _read_afresh() -> None:
+    st.session_state["dataset_asked"] = time.monotonic()
+    st.session_state.pop("dataset_copy", None)
+
+
+def _pick_upload() -> Path | None:
+    key = f"dataset_upload_{st.session_state.get('dataset_uploads', 0)}"
+    st.file_uploader(
+        "A zip, or the images and label files themselves",
+        accept_multiple_files=True,
+        max_upload_size=limits.UPLOAD_BYTES // 2**20,
+        key=key,
+        on_change=_save_upload,
+        args=(key,),
+        label_visibility="collapsed",
+        width=340,
+    )
+    path = _uploads.latest(visitor_id())
+    st.caption(
+        plain(path.name) if path else "A zip, or the images and label files themselves.", width="content"
+    )
+    return path
+
+
+def _save_upload(key: str) -> None:
+    files = st.session_state[key]
+    if not files:
+        return
+    st.session_state["dataset_uploads"] = (
+        st.session_state.get("dataset_uploads", 0) + 1
+    )  # a new, empty widget
+    try:
+        _uploads.save(visitor_id(), [(file.name, file.getvalue()) for file in files])
+    except InputError as error:
+        st.session_state["dataset_upload_error"] = str(error)
+    release_uploaded_files(files)
+
+
+def release_uploaded_files(files: list) -> None:
+    """Streamlit holds an upload in memory until the session ends, and has no public way to let go of it."""
+    from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+    context = get_script_run_ctx()
+    for file in files if context else ():
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
+
+
+@st.cache_resource(ttl=5, show_spinner=False)
+def _offered(roots: tuple[Path, ...]) -> dict[str, Path]:
+    return offered_sets(list(roots))
+
+
+def _pick_folder() -> Path | None:
+    offered = _offered(tuple(launch.data_folders()))
+    name = st.selectbox(
+        "Folder",
+        list(offered),
+        index=0 if len(offered) == 1 else None,
+        placeholder="Choose a folder or zip",
+        key="dataset_folder",
+        persist_state="session",
+        label_visibility="collapsed",
+        on_change=_read_afresh,
+        width=340,
+    )
+    if name in offered:
+        st.button(
+            "Read again",
+            icon=":material/refresh:",
+            help="After you have mended the files",
+            on_click=lambda: st.session_state.update(dataset_asked=time.monotonic()),
+        )
+    return offered.get(name or "")
+
+
+def _pick_copy(dataset: Dataset, path: Path) -> None:
+    key = f"dataset_copy_{dataset.copies.index(dataset.copy)}"
+    st.selectbox(
+        "Copy of the labels",
+        dataset.copies,
+        index=dataset.copies.index(dataset.copy),
+        format_func=lambda name: f"Labels: {name}",
+        key=key,
+        on_change=lambda: st.session_state.update(dataset_copy=(path, st.session_state[key])),
+        label_visibility="collapsed",
+        width=380,
+    )
+    st.caption(f"One of {len(dataset.copies)} copies", width="content")
+
+
+def _wait_for(path: Path, copy: str | None, not_before: float) -> Dataset:
+    bar = st.empty()
+    while True:
+        reading = _readings.get(path, copy, not_before)
+        if concurrent.futures.wait([reading.result], timeout=0.1).done and reading.started >= not_before:
+            bar.empty()
+            if isinstance(error := reading.result.exception(), InputError):
+                raise InputError(str(error))  # a new one: the stored one would gather every rerun's traceback
+            return reading.result.result()
+        stage, done, total = reading.progress
+        bar.progress(done / max(total, 1), f"{stage}: {done:,} of {total:,}" if total else f"{stage}...")
