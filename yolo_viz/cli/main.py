@@ -7,9 +7,12 @@ import typer
 
 from yolo_viz.cli.audit import audit
 from yolo_viz.cli.check import check
+from yolo_viz.cli import app, loss
 from yolo_viz.errors import InputError
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+cli.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(app.app)
+cli.command()(loss.loss)
 
 
 @cli.callback()
