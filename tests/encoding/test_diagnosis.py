@@ -40,7 +40,7 @@ def test_a_tie_is_admitted_and_the_offered_scene_breaks_it():
 
 
 def test_a_correct_verdict_says_what_the_scene_hides():
-    scene = make_scene((10, 130, 110, 230, 1), size=(300, 300))
+    scene = make_scene((20, 130, 120, 230, 1), size=(300, 300))
     diagnosis = check_target(scene, encode(scene, PLAIN), PLAIN)
     assert diagnosis.unseen == [
         "width-height-divisor-swapped",

@@ -39,21 +39,13 @@ class Caller:
         if all(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in parameters):  # hidden by a decorator
             names = ("boxes", "labels", "width", "height")
             parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in names]
-        named = {parameter: _role(parameter.name) for parameter in parameters}
-        for index, (parameter, role) in enumerate(named.items()):
-            if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-                continue
-            if parameter.default is not parameter.empty:
-                arrays = ("boxes", "labels") if parameter.default is None else ()  # not `classes=20`
-                wanted = role in {"width", "height", *arrays, *settled}
-                if not wanted or role in self.roles.values():
-                    continue
-            elif role is None and index == 0 and "boxes" not in named.values():
-                role = "boxes"
-            elif (
-                role is None and index == 1 and "labels" not in named.values() and "height" in named.values()
-            ):
-                role = "labels"
+        passed = [parameter for parameter in parameters if _is_passed(parameter, settled)]
+        roles = [_role(parameter.name) for parameter in passed]
+        if roles[:1] == [None] and "boxes" not in roles:
+            roles[0] = "boxes"
+        if roles[1:] in ([None, "width", "height"], [None, "height", "width"]):
+            roles[1] = "labels"
+        for parameter, role in zip(passed, roles, strict=True):
             if role is None or role in self.roles.values():
                 raise InputError(f"cannot tell what the encoder's `{parameter.name}` should be; {_ADVICE}")
             self.roles[parameter] = role
@@ -86,3 +78,10 @@ class Caller:
 
 def _role(name: str) -> str | None:
     return next((role for role, pattern in _NAMES.items() if re.fullmatch(pattern, name, re.I)), None)
+
+
+def _is_passed(parameter: inspect.Parameter, settled: set[str]) -> bool:
+    if parameter.default is parameter.empty:
+        return parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+    arrays = ("boxes", "labels") if parameter.default is None else ()  # `classes=20` is no array
+    return _role(parameter.name) in {"width", "height", *arrays, *settled}

@@ -98,7 +98,7 @@ class Matcher:
     def __init__(self, target: Target) -> None:
         self.target = target
         self.by_cell = target.values.reshape(-1, target.values.shape[-1])
-        self.filled: np.ndarray = ~target.agree(self.by_cell, 0.0).all(axis=1)
+        self.filled = np.logical_or.reduce(~target.agree(self.by_cell, 0.0), axis=1)
 
     def fit(self, draft: Draft, mistaken: bool) -> Fit:
         """`mistaken`: whether the draft has a mistake. The right draft gets no benefit of the doubt."""
