@@ -26,6 +26,12 @@ _HOMES = {
     "fit_layouts": "encoding.fitting",
     "check_encoder": "encoding.functions",
     "assert_encoder": "encoding.functions",
+    "train": "training.api",
+    "resume": "training.api",
+    "TrainingError": "training.api",
+    "Run": "training.runs",
+    "predict": "training.prediction",
+    "Detector": "training.prediction",
 }
 __all__ = list(_HOMES)
 

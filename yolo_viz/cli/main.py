@@ -8,6 +8,8 @@ import typer
 from yolo_viz.cli.audit import audit
 from yolo_viz.cli.check import check
 from yolo_viz.cli import app, loss
+from yolo_viz.cli.predict import predict
+from yolo_viz.cli.train import train
 from yolo_viz.errors import InputError
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -22,6 +24,8 @@ def describe() -> None:
 
 cli.command()(audit)
 cli.command()(check)
+cli.command()(train)
+cli.command()(predict)
 
 
 def main() -> None:

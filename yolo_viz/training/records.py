@@ -45,6 +45,8 @@ class Plan(Record):
 
     loss: LossSettings  # its width and height are the frame that labels and predictions are measured in
     input_size: tuple[int, int]  # width and height of the picture that the network takes
+    # A picture is stretched to the frame, or centred in it between bars. The frame is stretched to the input.
+    resize: Literal["stretch", "letterbox"] = "stretch"
     layers: tuple[Layer, ...]
     data_summary: str  # "292 pictures to train on, 72 held out (the set's own split)"
 

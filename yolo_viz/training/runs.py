@@ -89,11 +89,11 @@ class Run:
         return _read_record(Plan, self.plan_file) if self.plan_file.exists() else None
 
     def status(self) -> Status:
-        status = self._written_status()
+        status = self.written_status()
         if status.state == "waiting" and self.stop_file.exists():
             return status.replace(state="stopped")
         if status.state in ("starting", "training") and not self._has_process():
-            status = self._written_status()  # it may have ended properly since the first reading
+            status = self.written_status()  # it may have ended properly since the first reading
             if status.state in ("starting", "training"):
                 return status.replace(state="failed", fault="killed", message=KILLED, seconds_left=None)
         return status
@@ -159,7 +159,8 @@ class Run:
         """For whoever started a process that died before it could take the run over."""
         write_record(self.status_file, self.status().replace(state="failed", fault=fault, message=message))
 
-    def _written_status(self) -> Status:
+    def written_status(self) -> Status:
+        """As the last writer left it, who may since have died."""
         return _read_record(Status, self.status_file) if self.status_file.exists() else Status()
 
     def _has_process(self) -> bool:

@@ -20,6 +20,8 @@ MOST_STEPS = 10_000_000
 MOST_SECONDS = 30 * 24 * 3600
 LARGEST_BATCH = 1024
 MEGABYTE = 2**20
+THRESHOLD = 0.2  # of the detections that are shown: a good YOLOv1 gives scores near 0.55, so 0.5 drops many
+NMS_IOU = 0.45
 
 
 class Network(NamedTuple):
@@ -39,12 +41,12 @@ NETWORKS = {
     "small": Network(
         "Small, convolutional head",
         "A few convolutions on a small picture. Learns in seconds.",
-        ("v1", "v4"), "adam", _SMALL_RATES, 32, 5e-5, 30 * MEGABYTE, heavy=False,
+        ("v1", "v4"), "adam", _SMALL_RATES, 32, 1e-5, 30 * MEGABYTE, heavy=False,
     ),
     "small-fc": Network(
         "Small, fully connected head",
         "The same trunk with YOLOv1's dense head, which must learn each cell separately.",
-        ("v1",), "adam", _SMALL_RATES, 32, 5e-5, 50 * MEGABYTE, heavy=False,
+        ("v1",), "adam", _SMALL_RATES, 32, 1e-5, 50 * MEGABYTE, heavy=False,
     ),
     "resnet18": Network(
         "Pretrained ResNet-18, frozen",
@@ -62,6 +64,7 @@ NETWORKS = {
         ("v4",), "adam", {"adam": 1e-4, "momentum": 1e-3}, 4, 0.0, 200 * MEGABYTE, heavy=True,
     ),
 }  # fmt: skip
+DENSE_HEADS = ("small-fc", "nilboy")
 OPTIMISERS = {"adam": "Adam", "momentum": "SGD with momentum 0.9"}
 DATA = {
     "shapes": "Generated shapes",
@@ -103,6 +106,7 @@ class RunSettings(Record):
     dataset: str | None = (
         None  # for data "dataset": a path that `read_dataset` takes; it must outlive the run
     )
+    label_copy: str | None = None  # which of `Dataset.copies` to read
     data: Literal["shapes", "captchas", "scene", "dataset"] = Field(default_factory=_default_data)
 
     loss: Name = Field(default_factory=_default_loss)

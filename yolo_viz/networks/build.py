@@ -1,0 +1,55 @@
+"""From a network's name to a Keras model, and from a model to its table of layers."""
+
+import math
+from collections.abc import Sequence
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from yolo_viz.errors import InputError
+from yolo_viz.networks.csp import csp_network
+from yolo_viz.networks.nilboy import nilboy_network
+from yolo_viz.networks.resnet import resnet_network
+from yolo_viz.networks.small import small_network
+from yolo_viz.settings import LossSettings
+from yolo_viz.training.records import Layer
+from yolo_viz.training.settings import DENSE_HEADS
+
+_MOST_DENSE_OUTPUTS = 15_000
+
+
+def build_network(name: str, loss: LossSettings, size: tuple[int, int], stride: int) -> keras.Model:
+    """A model from pictures of `size` to one prediction a scale. Only the small ones use `stride`."""
+    values = math.prod(loss.prediction_shapes[0])
+    if name in DENSE_HEADS and values > _MOST_DENSE_OUTPUTS:
+        raise InputError(
+            f"a fully connected head would need {values:,} outputs; the limit is {_MOST_DENSE_OUTPUTS:,}. "
+            "Use the small network, a coarser grid or fewer classes"
+        )
+    if name in ("small", "small-fc"):
+        return small_network(loss, size, stride, dense=name == "small-fc")
+    return {"nilboy": nilboy_network, "csp": csp_network, "resnet18": resnet_network}[name](loss, size)
+
+
+def forward(model: keras.Model, inputs: Sequence[tf.Tensor | np.ndarray], training: bool) -> list[tf.Tensor]:
+    """Keras unwraps a list of one, going in and coming out. Here both are always lists."""
+    return tf.nest.flatten(model(inputs[0] if len(inputs) == 1 else list(inputs), training=training))
+
+
+def layer_table(model: keras.Model) -> tuple[Layer, ...]:
+    rows: list[Layer] = []
+    for layer in model.layers:
+        if isinstance(layer, keras.Model):
+            rows += [row for row in layer_table(layer) if row.kind != "InputLayer"]
+        else:
+            shape, parameters = layer.output.shape[1:], layer.count_params()
+            rows.append(Layer(name=layer.name, kind=_kind(layer), shape=shape, parameters=parameters))
+    return tuple(rows)
+
+
+def _kind(layer: keras.Layer) -> str:
+    kind = type(layer).__name__
+    if isinstance(layer, keras.layers.Conv2D):
+        kind += " {}x{}".format(*layer.kernel_size) + (", stride 2" if layer.strides[0] == 2 else "")
+    return kind if layer.trainable or not layer.weights else f"{kind}, frozen"

@@ -1,0 +1,107 @@
+"""Take a run over in this process, train it, and leave a true status however that ends."""
+
+import contextlib
+import errno
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from yolo_viz.errors import InputError
+from yolo_viz.training.loading import load_tensorflow
+from yolo_viz.training.recorder import Recorder
+from yolo_viz.training.records import Status
+from yolo_viz.training.runs import Run
+
+_LOCK_SECONDS = 2  # readers take the lock for a moment, to see whether a trainer has it
+
+
+class _StoppedEarly(BaseException):
+    """Before the first step there is nothing to save, and no reason to finish reading or downloading."""
+
+
+def execute(run: Run, on_status: Callable[[Status], None] | None = None) -> Status:
+    """Train until the run is finished, stopped or failed, and return that status. Only a bug raises."""
+    try:
+        with FileLock(run.lock_file, timeout=_LOCK_SECONDS):
+            if run.written_status().state == "finished":
+                return run.status()
+            recorder = Recorder(run, run.written_status(), on_status)
+            _train_and_record_the_end(recorder)
+            return recorder.status
+    except Timeout:
+        raise InputError(f"{run.folder}: another process is training this run") from None
+
+
+def _train_and_record_the_end(recorder: Recorder) -> None:
+    run = recorder.run
+    try:
+        with _stopping_on_signals(recorder) as signalled:
+            if run.stop_file.exists():
+                raise _StoppedEarly
+            recorder.begin()
+            load_tensorflow()  # seconds, so the status goes first
+            from yolo_viz.training.loop import train_run
+
+            finished = train_run(recorder, lambda: signalled.is_set() or run.stop_file.exists())
+    except _StoppedEarly:
+        recorder.end(state="stopped", message="")
+    except FloatingPointError as error:
+        recorder.end(state="failed", fault="nan", message=f"{error} Try a lower learning rate.")
+    except MemoryError:
+        recorder.end(state="failed", fault="memory", message="Out of memory. Try a smaller batch or network.")
+    except InputError as error:
+        recorder.end(state="failed", fault="input", message=_without_folders(str(error), run))
+    except Exception as error:
+        # h5py and zipfile meet a full disk, fail again while they close, and raise that second error.
+        if any(map(_is_full_disk, _chain(error))):
+            recorder.end(
+                state="failed", fault="disk", message="The disk is full. Free some space, and resume."
+            )
+        else:
+            recorder.end(
+                state="failed", fault="error", message=f"Training failed with {type(error).__name__}."
+            )
+            raise
+    else:
+        recorder.end(state="finished" if finished else "stopped", message="")
+        if finished:
+            run.checkpoint_file.unlink()  # two or three times the model's size, and only of use to a resume
+
+
+@contextlib.contextmanager
+def _stopping_on_signals(recorder: Recorder) -> Iterator[threading.Event]:
+    signalled = threading.Event()
+
+    def stop(*_: object) -> None:
+        signalled.set()
+        if recorder.status.state != "training":
+            raise _StoppedEarly
+
+    in_main_thread = threading.current_thread() is threading.main_thread()  # no other may set handlers
+    numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
+    before = {number: signal.signal(number, stop) for number in numbers}
+    try:
+        yield signalled
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__context__
+
+
+def _is_full_disk(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def _without_folders(message: str, run: Run) -> str:
+    """Visitors read the status, and must learn nothing of the server's folders."""
+    for path in map(Path, filter(None, (run.settings.dataset, run.settings.backbone))):
+        message = message.replace(str(path), path.name)
+    return message

@@ -1,0 +1,181 @@
+"""The training loop: steps, snapshots and checkpoints, until the budget is spent or someone says stop."""
+
+import bisect
+import contextlib
+import math
+import time
+from collections.abc import Callable
+
+import numpy as np
+import tensorflow as tf
+from PIL import Image
+
+from yolo_viz import limits
+from yolo_viz.errors import InputError
+from yolo_viz.pictures import to_data_url
+from yolo_viz.scene import Scene, boxes_from_rows
+from yolo_viz.training.data import Data, captcha_data, scene_data, shapes_data
+from yolo_viz.training.devices import choose_placement
+from yolo_viz.training.evaluation import detect, evaluate
+from yolo_viz.training.recorder import Recorder
+from yolo_viz.training.runs import write_record
+from yolo_viz.training.session import Session
+from yolo_viz.training.settings import NETWORKS, RunSettings
+from yolo_viz.training.tensorboard import ScalarWriter
+
+SNAPSHOTS_AT = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.75)  # shares of the budget; also first and last
+SNAPSHOT_PICTURES = 64  # held-out pictures that are scored before the end
+EXAMPLES = 6
+CHECKPOINT_SECONDS = 5.0
+_LEAST_STEPS_APART = 5
+_EXAMPLE_SIDE = 448
+_EXAMPLE_VALUES = 250_000  # in a snapshot
+
+
+def load_data(settings: RunSettings) -> Data:
+    if settings.scene:
+        return scene_data(settings, settings.scene)
+    if settings.dataset:
+        from yolo_viz.training.dataset import dataset_data  # only a data set pays for importing the readers
+
+        return dataset_data(settings, settings.dataset)
+    return captcha_data(settings) if settings.data == "captchas" else shapes_data(settings)
+
+
+def train_run(recorder: Recorder, should_stop: Callable[[], bool]) -> bool:
+    """Start the run, or carry on from its checkpoint. Returns whether it reached the end of its budget."""
+    settings = recorder.run.settings
+    try:
+        placement = choose_placement(settings.batch, NETWORKS[settings.network].heavy)
+        recorder.report(
+            message="Reading the data", device=placement.description, device_advice=placement.advice
+        )
+        data = load_data(settings)
+        fetching = settings.network == "resnet18" and not settings.backbone
+        recorder.report(message="Fetching the backbone" if fetching else "Building the network")
+        with contextlib.closing(Session(settings, data, placement)) as session:
+            return _Loop(session, recorder).run(should_stop)
+    except tf.errors.ResourceExhaustedError:
+        raise MemoryError from None
+
+
+class _Loop:
+    def __init__(self, session: Session, recorder: Recorder) -> None:
+        self.session, self.recorder, self.settings = session, recorder, session.settings
+        self.files = recorder.run
+        self.step, self.seconds = 0, 0.0
+        if self.files.checkpoint_file.exists():
+            if self.files.plan() != session.plan:
+                raise InputError("the data has changed since this run began, so it cannot be resumed")
+            self.step, self.seconds = session.restore_checkpoint(self.files.checkpoint_file)
+        else:
+            write_record(self.files.plan_file, session.plan)
+        recorder.rewind(self.step)
+        self.examples = _examples(session.data)
+        recorder.add_examples(self.examples)
+        self.scalars = ScalarWriter(self.files)
+        self.snapshot_step = max(self.files.snapshot_steps(), default=0)
+        self.checkpoint_due = self.seconds + CHECKPOINT_SECONDS
+
+    @property
+    def progress(self) -> float:
+        return self.settings.progress(self.step, self.seconds)
+
+    def run(self, should_stop: Callable[[], bool]) -> bool:
+        self.recorder.report(
+            message="Compiling", step=self.step, seconds=self.seconds, progress=self.progress
+        )
+        if self.step == 0:
+            self.snapshot()
+        clock = None  # starts after the first step, which also compiles
+        while self.progress < 1 and not should_stop():
+            before = self.progress
+            values = self.session.step(self.step, before)
+            self.step += 1
+            _check_finite(values, self.step)
+            clock = clock or time.monotonic() - self.seconds
+            self.seconds = time.monotonic() - clock
+            self.recorder.add_step(self.step, self.seconds, values, is_last=self.progress == 1)
+
+            if self.recorder.report_is_due or self.recorder.status.state == "starting":
+                self.report()
+            if self.progress < 1 and self.snapshot_is_due(before):
+                self.snapshot()
+            if self.progress < 1 and self.seconds >= self.checkpoint_due:
+                self.checkpoint()
+
+        finished = self.progress == 1
+        self.report("Scoring and saving" if finished else "Saving")
+        self.checkpoint()
+        if finished:
+            self.snapshot(final=True)
+            self.scalars.catch_up()
+        return finished
+
+    def report(self, message: str = "") -> None:
+        timed = self.seconds > 0 and self.step > 1
+        self.recorder.report(
+            state="training",
+            message=message,
+            step=self.step,
+            seconds=self.seconds,
+            progress=self.progress,
+            seconds_left=self.seconds * (1 / self.progress - 1) if timed else None,
+            images_per_second=(self.step - 1) * self.settings.batch / self.seconds if timed else None,
+        )
+
+    def snapshot_is_due(self, before: float) -> bool:
+        passed_a_mark = bisect.bisect(SNAPSHOTS_AT, self.progress) > bisect.bisect(SNAPSHOTS_AT, before)
+        return passed_a_mark and self.step - self.snapshot_step >= _LEAST_STEPS_APART
+
+    def snapshot(self, final: bool = False) -> None:
+        data = self.session.data
+        count = data.held_out_count if final else min(data.held_out_count, SNAPSHOT_PICTURES)
+        labels, found, shown = [], [], None
+        for predictions, rows in self.session.predict_held_out(count, keep=not final):
+            if any(np.isnan(scale).any() for scale in predictions):
+                raise FloatingPointError(f"The predictions became NaN at step {self.step}.")
+            predictions = [scale.clip(-limits.MAGNITUDE, limits.MAGNITUDE) for scale in predictions]
+            shown = shown or [scale[: len(self.examples)] for scale in predictions]
+            labels += rows
+            found += detect(data.loss, predictions)
+        self.recorder.add_snapshot(
+            self.step, self.seconds, evaluate(data.loss.classes, labels, found), shown or []
+        )
+        self.snapshot_step = self.step
+
+    def checkpoint(self) -> None:
+        began = time.monotonic()
+        self.recorder.report()  # the history must reach at least as far as the checkpoint
+        self.session.save_checkpoint(self.files.checkpoint_file, self.step, self.seconds)
+        self.session.save_model(self.files.model_file)
+        self.scalars.catch_up()
+        self.checkpoint_due = self.seconds + max(CHECKPOINT_SECONDS, 50 * (time.monotonic() - began))
+
+
+def _check_finite(values: dict[str, float], step: int) -> None:
+    for name, value in values.items():  # the terms come first
+        if not math.isfinite(value):
+            raise FloatingPointError(
+                f"The {name} term became {'NaN' if math.isnan(value) else 'infinite'} at step {step}."
+            )
+
+
+def _examples(data: Data) -> list[Scene]:
+    """The first few held-out pictures, as scenes."""
+    loss = data.loss
+    values = sum(map(math.prod, loss.prediction_shapes))
+    count = min(data.held_out_count, EXAMPLES, max(_EXAMPLE_VALUES // values, 1))
+    zoom = _EXAMPLE_SIDE / max(loss.width, loss.height)
+    pictures, labels = data.held_out_batch(
+        range(count), (math.ceil(loss.width * zoom), math.ceil(loss.height * zoom))
+    )
+    most_boxes = min(limits.BOXES, limits.BOX_CELL_VALUES // values)  # what a scene can hold
+    return [
+        Scene(
+            **dict(loss),
+            boxes=boxes_from_rows(rows[:most_boxes]),
+            picture=to_data_url(Image.fromarray(picture)),
+        )
+        for picture, rows in zip(pictures, labels, strict=True)
+    ]

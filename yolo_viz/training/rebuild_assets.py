@@ -1,0 +1,73 @@
+"""`python -m yolo_viz.training.rebuild_assets [layers] [v1] [v4]` makes what is in assets/models."""
+
+import contextlib
+import math
+import sys
+from random import Random
+
+from PIL import Image
+from rich.progress import track
+
+from yolo_viz.settings import LossSettings
+from yolo_viz.training import shapes, shipped
+from yolo_viz.training.data import Size, generated_data
+from yolo_viz.training.loading import load_tensorflow
+from yolo_viz.training.records import LAYER_TABLES, Layer, LayerTables
+from yolo_viz.training.settings import NETWORKS, RunSettings
+
+STEPS = 3000
+
+
+def drawn_shapes(random: Random, size: Size) -> tuple[Image.Image, list[shapes.Shape]]:
+    """As people draw them: none to six, from half a cell to the whole picture, and overlapping."""
+    sizes = []
+    for _ in range(random.choice((0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6))):
+        side, aspect = math.exp(random.uniform(math.log(0.07), 0)), 1.7 ** random.uniform(-1, 1)
+        sizes.append((min(side * aspect, 1), min(side / aspect, 1)))
+    rows = shapes.scatter(random, sizes, overlap=random.choice((0.2, 0.5, 1)))
+    if random.random() < 0.5:
+        return shapes.paint_as_on_the_board(rows, size), rows
+    background = shapes.random_colour(random)
+    return shapes.paint([(row, shapes.colour_on(background, random)) for row in rows], background, size), rows
+
+
+def rebuild_model(family: str) -> None:
+    from yolo_viz.training.devices import choose_placement
+    from yolo_viz.training.session import Session
+
+    loss = shipped.TRAINED_WITH[family]
+    # YOLOv4's own 0.1, spread over every background cell, leaves ghosts in the cells around an object.
+    weights = {"unconfidence": 5.0} if family == "v4" else {}
+    settings = RunSettings(loss=loss.loss, steps=STEPS, batch=24)
+    data = generated_data(loss.replace(weights=weights), drawn_shapes, stride=shipped.SIDE // 7)
+    with contextlib.closing(
+        Session(settings, data, choose_placement(settings.batch, heavy=False))
+    ) as session:
+        for step in track(range(STEPS), family):
+            session.step(step, step / STEPS)
+        session.save_model(shipped.model_file(family))
+
+
+def layer_tables() -> dict[str, tuple[Layer, ...]]:
+    """Kept as a file, so that the page can show them without TensorFlow."""
+    from yolo_viz.networks.build import build_network, layer_table
+    from yolo_viz.training.data import captcha_data, shapes_data
+
+    tables = {}
+    for network, about in NETWORKS.items():
+        for family in about.families:
+            settings = RunSettings(network=network, loss=shipped.TRAINED_WITH[family].loss)
+            data = captcha_data(settings) if network == "csp" else shapes_data(settings)
+            loss = LossSettings(classes=tuple(map(str, range(20)))) if network == "nilboy" else data.loss
+            model = build_network(network, loss, data.input_size(network), data.stride)
+            tables[f"{network}/{family}"] = layer_table(model)
+    return tables
+
+
+if __name__ == "__main__":
+    load_tensorflow()
+    for part in sys.argv[1:] or ["layers", "v1", "v4"]:
+        if part == "layers":
+            LAYER_TABLES.write_bytes(LayerTables.dump_json(layer_tables()))
+        else:
+            rebuild_model(part)

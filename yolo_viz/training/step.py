@@ -1,0 +1,102 @@
+"""One step of training: predict, score with the loss that the heatmaps show, and move the weights."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from yolo_viz.losses.metrics import v4_metrics
+from yolo_viz.losses.objective import LossRecord, compute_loss
+from yolo_viz.losses.v4 import V4Record
+from yolo_viz.networks.build import forward
+from yolo_viz.settings import LossSettings
+from yolo_viz.training.devices import Placement
+from yolo_viz.training.settings import RunSettings
+
+WARM_UP = 0.05  # of the budget
+# From random weights, YOLOv1's first gradients are thousands of times too long for SGD. Adam scales its own.
+LONGEST_SGD_GRADIENT = 10.0
+_OPTIMISERS = {
+    "adam": partial(keras.optimizers.Adam, beta_1=0.8, beta_2=0.95),  # short memories, for short runs
+    "momentum": partial(keras.optimizers.SGD, momentum=0.9),
+}
+
+
+def scheduled_rate(peak: float, progress: float) -> float:
+    """A linear warm-up, then half a cosine down to zero."""
+    return peak * min(0.02 + progress / WARM_UP, 1) * (1 + math.cos(math.pi * progress)) / 2
+
+
+class Trainer:
+    def __init__(
+        self, model: keras.Model, loss: LossSettings, settings: RunSettings, placement: Placement
+    ) -> None:
+        self.model, self.loss, self.settings, self.strategy = model, loss, settings, placement.strategy
+        with placement.scope():
+            self.optimiser = _OPTIMISERS[settings.optimiser]()
+            if placement.policy == "mixed_float16":
+                self.optimiser = keras.optimizers.LossScaleOptimizer(self.optimiser)
+            self.optimiser.build(model.trainable_variables)
+        self._names: list[str] = []
+        inputs = [tf.TensorSpec((settings.batch, *x.shape[1:])) for x in model.inputs]
+        signature = [inputs, tf.TensorSpec((settings.batch, None, 5)), tf.TensorSpec(())]
+        self._step = tf.function(self._step_on_all_replicas, signature, autograph=False)
+
+    def step(self, inputs: Sequence[np.ndarray], labels: np.ndarray, rate: float) -> dict[str, float]:
+        """Learn from one batch. Returns the loss before the move: its terms, its total, and any metrics."""
+        values = self._step([np.asarray(x, np.float32) for x in inputs], labels, np.float32(rate))
+        return dict(zip(self._names, values.numpy().tolist(), strict=True))
+
+    @property
+    def state(self) -> list[keras.Variable]:
+        """What a checkpoint keeps of the optimiser. Loss scaling is left out, so a run can change device."""
+        return getattr(self.optimiser, "inner_optimizer", self.optimiser).variables
+
+    def _step_on_all_replicas(self, inputs: list[tf.Tensor], labels: tf.Tensor, rate: tf.Tensor) -> tf.Tensor:
+        self.optimiser.learning_rate.assign(rate)
+        replicas = self.strategy.num_replicas_in_sync
+        shares = self.strategy.experimental_distribute_values_from_function(
+            lambda replica: [x[replica.replica_id_in_sync_group :: replicas] for x in (labels, *inputs)]
+        )
+        step = tf.autograph.experimental.do_not_convert(lambda share: self._step_on_replica(*share))
+        return self.strategy.reduce("SUM", self.strategy.run(step, (shares,)), axis=None)
+
+    def _step_on_replica(self, labels: tf.Tensor, *inputs: tf.Tensor) -> tf.Tensor:
+        """All is weighted by this replica's share of the batch, so that replicas add up to the whole."""
+        share = labels.shape[0] / self.settings.batch
+        variables = self.model.trainable_variables
+        with tf.GradientTape() as tape:
+            predictions = forward(self.model, inputs, training=True)
+            record = compute_loss(self.loss, labels, predictions)
+            squares = [tf.nn.l2_loss(variable.value) for variable in variables if variable.name == "kernel"]
+            weight_decay = self.settings.weight_decay * tf.add_n(squares)
+            objective = self.optimiser.scale_loss(share * (tf.reduce_mean(record.total) + weight_decay))
+        gradients = tape.gradient(objective, variables)
+        if self.settings.optimiser == "momentum":
+            gradients = self._clipped(gradients)
+        self.optimiser.apply(gradients, variables)
+
+        values = (
+            record.terms | {"total": record.total, "weight_decay": weight_decay} | self._of_scales(record)
+        )
+        self._names = list(values)
+        return share * tf.stack([tf.reduce_mean(value) for value in values.values()])
+
+    def _clipped(self, gradients: list[tf.Tensor]) -> list[tf.Tensor]:
+        """By the length of the whole batch's gradient. Keras's own option would measure each replica's."""
+        whole = tf.distribute.get_replica_context().all_reduce("SUM", gradients)
+        longest = self.optimiser.scale_loss(tf.constant(LONGEST_SGD_GRADIENT))
+        factor = tf.minimum(longest / tf.linalg.global_norm(whole), 1.0)
+        return [factor * gradient for gradient in gradients]
+
+    def _of_scales(self, record: LossRecord) -> dict[str, tf.Tensor]:
+        if not isinstance(record, V4Record):
+            return {}
+        return {
+            f"stride{stride}/{name}": value
+            for stride, scale in zip(self.loss.strides, record.scales, strict=True)
+            for name, value in (scale.terms | v4_metrics(scale)).items()
+        }
