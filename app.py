@@ -4,16 +4,18 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from yolo_viz.paths import APP_ROOT
+from yolo_viz.ui.routes import board_routes, with_worker
 from yolo_viz.ui.visitor import VisitorCookie
+from yolo_viz.ui.widgets import use_whole_window
 
 PAGES = ("loss", "anchors", "lessons", "train", "labels", "encoder")
 
 
 def main() -> None:
-    st.set_page_config(page_title="yolo-viz", layout="wide")
+    use_whole_window()
     pages = [st.Page(APP_ROOT / "pages" / f"{name}.py", title=name.capitalize()) for name in PAGES]
     st.navigation(pages, position="top").run()
 
 
 # A callable, not a script path: with a path, a link straight to a page would skip this file on a cold server.
-app = st.App(main, middleware=[Middleware(VisitorCookie)])
+app = st.App(main, routes=board_routes(), middleware=[Middleware(VisitorCookie)], lifespan=with_worker)

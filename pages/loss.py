@@ -1,1 +1,5 @@
-"""The Loss page."""
+"""YOLOv1: draw boxes and watch the loss answer."""
+
+from yolo_viz.ui.board import show_main_board
+
+show_main_board("v1")

@@ -5,8 +5,11 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from yolo_viz.paths import ASSETS
+
 DATA_VARIABLE = "YOLO_VIZ_DATA"
 RUNS_VARIABLE = "YOLO_VIZ_RUNS"
+LESSONS_VARIABLE = "YOLO_VIZ_LESSONS"
 
 
 def data_folders() -> list[Path]:
@@ -20,3 +23,8 @@ def runs_folder() -> Path:
     return Path(
         os.environ.get(RUNS_VARIABLE) or user_data_path("yolo-viz", appauthor=False) / "runs"
     ).resolve()
+
+
+def lesson_folders() -> list[Path]:
+    own = os.environ.get(LESSONS_VARIABLE)
+    return [ASSETS / "lessons", *([Path(own).resolve()] if own else [])]

@@ -1,7 +1,6 @@
 """What the user drew, and its file format."""
 
 import json
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -88,7 +87,7 @@ class Scene(LossSettings):
     @property
     def box_cell_values(self) -> int:
         """Roughly how many values the loss holds at once, and so how heavy the scene is."""
-        values = sum(map(math.prod, self.prediction_shapes))
+        values = self.prediction_values
         return values * max(len(self.boxes), 1) if self.family is V1 else values + len(self.boxes) ** 2
 
     def with_prediction(self, scales: Sequence[np.ndarray]) -> Self:
@@ -165,7 +164,7 @@ class Scene(LossSettings):
         if edit.scale >= len(self.grids):
             return False
         rows, columns = self.grids[edit.scale]
-        boxes = self.boxes_per_cell if self.family is V1 else len(self.anchors[edit.scale])
+        boxes = self.boxes_in_cell(edit.scale)
         known_classes = all(index < len(self.classes) for index in edit.scores)
         return edit.row < rows and edit.column < columns and edit.box < boxes and known_classes
 

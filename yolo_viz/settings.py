@@ -98,6 +98,13 @@ class LossSettings(Record):
         scales = zip(self.grids, self.anchors, strict=True)
         return [(*grid, len(anchors), len(self.classes) + 5) for grid, anchors in scales]
 
+    @property
+    def prediction_values(self) -> int:
+        return sum(map(math.prod, self.prediction_shapes))
+
+    def boxes_in_cell(self, scale: int) -> int:
+        return self.boxes_per_cell if self.family is V1 else len(self.anchors[scale])
+
     @model_validator(mode="after")
     def _fields_agree(self) -> Self:
         _check_known(["loss"], self.loss, list(LOSSES))
@@ -114,7 +121,7 @@ class LossSettings(Record):
             if max(rows, columns) > limits.SCALE_GRID:
                 message = f"gives a {rows}x{columns} grid; the limit is {limits.SCALE_GRID} cells a side"
                 raise FieldError(["strides", scale], message)
-        values = sum(map(math.prod, self.prediction_shapes))
+        values = self.prediction_values
         if values > limits.PREDICTION_VALUES:
             raise ValueError(
                 f"the prediction would hold {values:,} values; the limit is {limits.PREDICTION_VALUES:,}. "

@@ -5,9 +5,9 @@ import sys
 
 import typer
 
+from yolo_viz.cli import app, loss
 from yolo_viz.cli.audit import audit
 from yolo_viz.cli.check import check
-from yolo_viz.cli import app, loss
 from yolo_viz.cli.predict import predict
 from yolo_viz.cli.train import train
 from yolo_viz.errors import InputError

@@ -18,6 +18,7 @@ class Family(NamedTuple):
     original: str  # a switch stands at one of these two names
     mended: str
     side: int  # default image width and height
+    descent_rate: float  # suits gradient descent on the prediction itself
     weights: dict[str, float]  # the terms, in order, with their default weights
     switches: dict[str, Switch]
 
@@ -27,6 +28,7 @@ V1 = Family(
     original="nilboy",
     mended="paper",
     side=448,
+    descent_rate=0.02,
     weights={"class": 1.0, "object": 1.0, "noobject": 0.5, "coord": 5.0},
     switches={
         "half_factor": Switch("Factor ½", "every term is halved", "no factor"),
@@ -44,6 +46,7 @@ V4 = Family(
     original="luoyi",
     mended="tiny",
     side=224,
+    descent_rate=0.3,
     weights={"boxes": 1.0, "confidence": 1.0, "unconfidence": 0.1, "cls": 1.0},
     switches={
         "confidence_target": Switch(

@@ -28,3 +28,9 @@ def input_errors_shown() -> Iterator[None]:
 
 def show_figure(figure: Any, key: str) -> None:
     st.plotly_chart(figure, key=key, config={"displaylogo": False})
+
+
+def use_whole_window() -> None:
+    """Streamlit's margins would take a sixth of a projector's screen."""
+    st.set_page_config(page_title="yolo-viz", layout="wide")
+    st.html('<style>[data-testid="stMainBlockContainer"] { padding: 3.75rem 1.25rem 2rem }</style>')

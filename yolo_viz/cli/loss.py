@@ -1,0 +1,69 @@
+"""`yolo-viz loss`: a scene file's loss, as a table or as JSON."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from yolo_viz.errors import InputError
+
+if TYPE_CHECKING:
+    from yolo_viz.evaluation import Evaluation
+
+
+def loss(
+    scenes: Annotated[list[Path], typer.Argument(metavar="SCENE.json...", help="Scene files.")],
+    json: Annotated[
+        bool, typer.Option("--json", help="One line of JSON a scene, with every tensor.")
+    ] = False,
+) -> None:
+    """Compute the loss of scene files."""
+    from yolo_viz.scene import load_scene
+
+    loaded = [load_scene(path) for path in scenes]  # first, so that a bad file does not wait for TensorFlow
+
+    from yolo_viz.tensorflow_start import start_on_cpu
+
+    start_on_cpu()
+    from yolo_viz.evaluation import evaluate
+    from yolo_viz.figures.exports import loss_tensors
+    from yolo_viz.plain_json import to_json
+
+    for path, scene in zip(scenes, loaded, strict=True):
+        try:
+            evaluation = evaluate(scene)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        if json:
+            sys.stdout.buffer.write(to_json({"scene": str(path)} | loss_tensors(evaluation)) + b"\n")
+        else:
+            _print_tables(path, evaluation)
+
+
+def _print_tables(path: Path, evaluation: "Evaluation") -> None:
+    from rich.box import SIMPLE
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    from yolo_viz.figures.families import present
+    from yolo_viz.figures.view import View
+
+    scene, console = evaluation.scene, Console(markup=False, highlight=False, emoji=False)
+    console.print(f"{path}: {scene.loss}, {scene.width}x{scene.height} px", style="bold", soft_wrap=True)
+    terms = Table("term", Column("weight", justify="right"), Column("loss", justify="right"), box=SIMPLE)
+    for name, value in evaluation.terms.items():
+        terms.add_row(name, f"{scene.term_weights[name]:g}", f"{value:.4f}")
+    terms.add_row("total", "", f"{evaluation.total:.4f}", style="bold")
+    console.print(terms)
+    objects = Table("object", "class", "grid", "cell", "answered by", "IoU", "", box=SIMPLE)
+    for scale, (rows, columns) in enumerate(scene.grids):
+        presenter = present(evaluation, View(scale=scale))
+        (cells, _), (iou, answering), flags = presenter.cells(), presenter.matches(), presenter.flags()
+        for index, box in enumerate(scene.boxes):
+            boxes = ", ".join(map(str, answering[index].nonzero()[0]))
+            place = [f"{rows}x{columns}", str(tuple(cells[index].tolist()))]
+            match = [f"{presenter.box_name} {boxes}" if boxes else "", f"{iou[index].max():.3f}"]
+            objects.add_row(f"#{index}", scene.classes[box.class_index], *place, *match, flags[index])
+    if scene.boxes:
+        console.print(objects)

@@ -1,0 +1,1 @@
+"""Lessons: text files whose numbers, answers and tasks are checked against the real loss."""

@@ -1,0 +1,86 @@
+"""A lesson's step, filled in from the scene as it is now."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from jinja2 import StrictUndefined, TemplateError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from yolo_viz.errors import InputError
+from yolo_viz.figures.frame import Frame, frame_of
+from yolo_viz.figures.panels import Panel, Row, Table, number, panels_of
+from yolo_viz.lessons.facts import Facts, facts_of
+from yolo_viz.lessons.files import Step, lesson_paths, load_lesson
+from yolo_viz.scene import Scene
+
+_TEXT_ERRORS = (TemplateError, LookupError, TypeError, ValueError, ArithmeticError)
+
+
+@dataclass
+class Card:
+    """Plain text, in which the board sets `code` and **bold**."""
+
+    text: str
+    prompt: str = ""
+    choices: tuple[str, ...] = ()
+    right: tuple[bool, ...] = ()  # for each choice, once one is made
+    done: bool = False
+    after: str = ""
+
+
+def _written(value: Any) -> Any:
+    return number(round(float(value), 6)) if isinstance(value, float | np.floating) else value
+
+
+_jinja = ImmutableSandboxedEnvironment(undefined=StrictUndefined, finalize=_written)
+_template = functools.lru_cache(1000)(_jinja.from_string)
+_expression = functools.lru_cache(1000)(functools.partial(_jinja.compile_expression, undefined_to_none=False))
+
+
+def lesson_card(scene: Scene, frame: Frame) -> tuple[Card, list[Row]]:
+    """The card of the view's lesson and step, and only the maps that the step asks for."""
+    view, path = frame.view, lesson_paths().get(frame.view.lesson or "")
+    steps = load_lesson(path).steps if path else []
+    if not path or view.step >= len(steps):
+        raise InputError("this server does not have that lesson step")
+    step = steps[view.step]
+    try:
+        return fill_in(step, facts_of(scene, frame, step.scene), view.choice is not None), _chosen_maps(
+            step, frame
+        )
+    except _TEXT_ERRORS:
+        pass
+    try:  # is it the lesson's fault, or has the scene been changed beyond what the step talks about?
+        own = frame_of(step.scene, step.view)
+        fill_in(step, facts_of(step.scene, own, step.scene), answered=True)
+        _chosen_maps(step, own)
+    except _TEXT_ERRORS as error:
+        return Card(f"{path.name}, step {view.step + 1}: {error}"), frame.rows
+    return Card("This step talks about boxes that are no longer there. Press **Reset**."), frame.rows
+
+
+def fill_in(step: Step, facts: Facts, answered: bool) -> Card:
+    done = bool(_expression(step.check)(facts)) if step.task else answered
+    return Card(
+        text=_template(step.text).render(facts),
+        prompt=_template(step.question or step.task).render(facts),
+        choices=tuple(_template(choice).render(facts) for choice in step.choices),
+        right=tuple(bool(_expression(condition)(facts)) for condition in step.choices.values())
+        if answered
+        else (),
+        done=done,
+        after=_template(step.after).render(facts) if done else "",
+    )
+
+
+def _chosen_maps(step: Step, frame: Frame) -> list[Row]:
+    shown: dict[str, Panel | Table] = {panel.name: panel for panel in panels_of(frame.rows)}
+    shown |= {"table": item for row in frame.rows for item in row.items if isinstance(item, Table)}
+    if unknown := [name for name in step.maps if name not in shown]:
+        raise LookupError(f"no map is called '{unknown[0]}'; this view has {', '.join(shown)}")
+    maps = [shown[name] for name in step.maps if name != "table"]
+    across = 2 if len(maps) <= 4 and "table" not in step.maps else 4
+    rows = [Row("", maps[start : start + across]) for start in range(0, len(maps), across)]
+    return rows + ([Row("", [shown["table"]])] if "table" in step.maps else [])

@@ -1,0 +1,91 @@
+// Small builders for the board's elements. Text always goes in as text, never as markup.
+
+export function el(tag, properties = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = document.createElement(name || "div");
+  element.classList.add(...classes);
+  for (const [key, value] of Object.entries(properties)) {
+    if (value === undefined || value === null) continue;
+    if (key.includes("-") || key === "role" || key === "style") element.setAttribute(key, value);
+    else element[key] = value;
+  }
+  element.append(...present(children));
+  return element;
+}
+
+const present = (children) => children.flat(3).filter((child) => child || child === 0);
+
+// An element whose content is rebuilt only when `signature` changes, and which keeps the keyboard's place.
+export function region(tag, properties, signature, build) {
+  const element = el(tag, properties);
+  const controls = () => [...element.querySelectorAll("button, input, select, [tabindex]")];
+  let shown;
+  return {
+    element,
+    update() {
+      const now = JSON.stringify(signature());
+      if (now === shown) return;
+      shown = now;
+      const focused = controls().indexOf(document.activeElement);
+      const wasWhole = document.activeElement?.matches("input[type=number], input[type=text]");
+      element.replaceChildren(...present([build()]));
+      const control = controls()[focused];
+      control?.focus({ preventScroll: true });
+      if (wasWhole) control?.select?.();
+    },
+  };
+}
+
+export const button = (text, onclick, properties = {}) => el("button", { type: "button", onclick, ...properties }, text);
+
+export const labelled = (text, control) => el("label.yv-field", {}, el("span", {}, text), control);
+
+// `options` are [value, text] pairs.
+export function select(label, options, value, choose) {
+  const element = el(
+    "select",
+    { "aria-label": label, title: label, onchange: () => choose(options[element.selectedIndex][0]) },
+    options.map(([, text]) => el("option", {}, text)),
+  );
+  element.selectedIndex = Math.max(0, options.findIndex(([option]) => option === value));
+  return element;
+}
+
+export function segments(label, options, value, choose) {
+  const segment = ([option, text, title]) => button(text, () => choose(option), { "aria-pressed": option === value, title });
+  return el(".yv-segments", { role: "group", "aria-label": label }, options.map(segment));
+}
+
+export function numberInput(label, value, set, properties = {}) {
+  const shown = Number(value.toFixed(4));
+  const input = el("input", { type: "number", step: "any", value: shown, "aria-label": label, ...properties });
+  input.onchange = () => {
+    if (input.value !== "" && input.reportValidity()) set(input.valueAsNumber);
+    else input.value = shown;
+  };
+  return input;
+}
+
+export function table(header, rows, label) {
+  const cell = (content) => el(/^[−.·\d][\d.e−+ ]*$/.test(content) ? "td.yv-number" : "td", {}, content);
+  const numeric = (column) => rows.length && cell(String(rows[0][column])).className;
+  return el(
+    "table",
+    { "aria-label": label },
+    el("thead", {}, el("tr", {}, header.map((text, column) => el(numeric(column) ? "th.yv-number" : "th", { scope: "col" }, text)))),
+    el("tbody", {}, rows.map((row) => el("tr", {}, row.map(cell)))),
+  );
+}
+
+// Sets `code` and **bold**.
+export function prose(text) {
+  return text.split(/(`[^`]+`|\*\*[^*]+\*\*)/).map((part, index) => {
+    if (index % 2 === 0) return part;
+    return part[0] === "`" ? el("code", {}, part.slice(1, -1)) : el("strong", {}, part.slice(2, -2));
+  });
+}
+
+export const swatch = (colour) => el("i.yv-swatch", { style: `background: ${colour}` });
+
+export const range = (count) => [...Array(count).keys()];
+export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));

@@ -1,0 +1,135 @@
+// The rows of heatmaps and tables beside the picture.
+
+import { button, el, table } from "./dom.js";
+import { movedCell } from "./editor.js";
+import { brief, drawHeatmap, scaleColours } from "./heatmap.js";
+import { openLarge } from "./large.js";
+import { CanvasPen } from "./pens.js";
+
+const MOST_STRETCH = 1.35; // a map may be this much wider or taller than the picture's shape
+
+export const spanOf = (row) => row.items.reduce((sum, item) => sum + (item.span ?? 1), 0);
+
+export function mapsPart(board, legend) {
+  const tip = el(".yv-tip", { hidden: true });
+  const element = el(".yv-maps", {}, el("p.yv-loading", { role: "status" }, "Loading TensorFlow… You can already draw."));
+  let layout;
+  let parts = [];
+  let drawn = {};
+
+  function build(rows) {
+    const columns = Math.max(...rows.map(spanOf));
+    parts = [];
+    const lines = rows.map((row, index) => {
+      const items = row.items.map((item) => (item.values ? panelPart(board, item, tip) : tablePart(item)));
+      parts.push(...items);
+      const spare = index === 0 && columns - spanOf(row) >= 2 && legend?.();
+      const grid = el(".yv-items", { style: `grid-template-columns: repeat(${columns}, minmax(0, 1fr))` }, items.map((item) => item.element), spare);
+      const onlyText = row.items.every((item) => !item.values);
+      return el(onlyText ? ".yv-row.yv-text-row" : ".yv-row", {}, rows.some((one) => one.title) && el(".yv-row-title"), grid);
+    });
+    element.replaceChildren(...lines, tip);
+  }
+
+  return {
+    element,
+    update(theme, size) {
+      const rows = board.frame?.rows;
+      if (!rows) return;
+      const now = JSON.stringify([board.isV1, rows.map((row) => row.items.map((item) => [item.name, item.title]))]);
+      if (now !== layout) build(rows);
+      layout = now;
+      rows.forEach((row, index) => {
+        const line = element.children[index];
+        line.classList.toggle("yv-covered", board.locked || (board.view.revealed !== null && index >= board.view.revealed));
+        line.querySelector(".yv-row-title")?.replaceChildren(row.title);
+      });
+      if (drawn.rows !== rows || drawn.theme !== theme || drawn.size !== size) {
+        const items = rows.flatMap((row) => row.items);
+        // Headings, then every measurement, then the drawing: the browser lays the page out only once.
+        parts.forEach((part, index) => part.fill(items[index], theme));
+        const rooms = parts.map((part) => part.room?.());
+        parts.forEach((part, index) => part.draw?.(theme, rooms[index]));
+        drawn = { rows, theme, size };
+      }
+      parts.forEach((part) => part.mark?.());
+    },
+  };
+}
+
+function tablePart({ title, span }) {
+  const element = el(".yv-table", { style: `grid-column: span ${span}`, tabIndex: 0, role: "group", "aria-label": title });
+  return { element, fill: (item) => element.replaceChildren(table(item.header, item.rows, title), item.note && el("p.yv-quiet", {}, item.note)) };
+}
+
+function panelPart(board, panel, tip) {
+  const canvas = el("canvas");
+  const [inspected, hovered] = [el(".yv-inspected"), el(".yv-hovered")];
+  const map = el(".yv-map", { "data-map": panel.name, role: "img", tabIndex: 0 }, canvas, inspected, hovered);
+  const room = el(".yv-room", {}, map);
+  const [total, low, bar, high] = [el("b"), el("span"), el("i"), el("span")];
+  const title = board.kind === "still" ? el("span.yv-title", {}, panel.title) : button(panel.title, () => openLarge(board, panel, map), { className: "yv-title" });
+  const element = el(".yv-panel", {}, el(".yv-heading", {}, title, total, el(".yv-scale", {}, low, bar, high)), room);
+  const onGrid = () => board.view.mode !== "overlap";
+
+  function cellAt(event) {
+    const area = map.getBoundingClientRect();
+    const index = (share, count) => Math.max(0, Math.min(count - 1, Math.floor(share * count)));
+    return [index((event.clientY - area.top) / area.height, panel.values.length), index((event.clientX - area.left) / area.width, panel.values[0].length)];
+  }
+
+  function describe([row, column]) {
+    const cell = panel.values[row]?.[column] ?? [];
+    const text = (value, strip) => `${cell.length > 1 ? `${panel.strip} ${strip}: ` : ""}${value === null ? "NaN" : Number(value.toPrecision(4))}`;
+    return `${panel.title}${onGrid() ? `, cell (${row}, ${column})` : ""}\n${cell.map(text).join("\n")}`;
+  }
+
+  map.onpointermove = (event) => {
+    const cell = cellAt(event);
+    if (onGrid() && String(cell) !== String(board.hover)) board.set({ hover: cell });
+    tip.replaceChildren(describe(cell), el("p.yv-quiet", {}, panel.note));
+    tip.hidden = false;
+    const left = event.clientX + 260 > innerWidth ? event.clientX - 250 : event.clientX + 16;
+    tip.style.translate = `${left}px ${event.clientY + 16}px`;
+  };
+  map.onpointerleave = () => {
+    tip.hidden = true;
+    board.set({ hover: null });
+  };
+  const inspect = (cell) => onGrid() && board.look({ cell, map: panel.name, drawer: "inspector" });
+  map.onclick = (event) => inspect(cellAt(event));
+  map.onkeydown = (event) => {
+    const cell = board.view.revealed === null && movedCell(board, event.key);
+    if (!cell) return;
+    event.preventDefault();
+    inspect(cell);
+  };
+
+  return {
+    element,
+    fill(next, theme) {
+      panel = next;
+      title.title = `${panel.note}${board.kind === "still" ? "" : " Click to open it large."}`;
+      total.textContent = panel.total === null ? "" : panel.total.toFixed(3);
+      [low.textContent, high.textContent] = [brief(panel.low), brief(panel.high)];
+      bar.style.background = `linear-gradient(to right, ${scaleColours(board, panel, theme)})`;
+    },
+    room: () => [room.clientWidth, room.clientHeight],
+    draw(theme, [roomW, roomH]) {
+      const shape = board.scene.width / board.scene.height;
+      const aspect = Math.min(Math.max(shape, 1 / 2), 2);
+      const [width, height] = [Math.min(roomW, roomH * aspect * MOST_STRETCH), Math.min(roomH, (roomW / aspect) * 1.1)].map(Math.floor);
+      Object.assign(map.style, { width: `${width}px`, height: `${height}px` });
+      element.style.setProperty("--map-width", `${width}px`);
+      drawHeatmap(new CanvasPen(canvas, width, height), board, panel, theme, width, height);
+    },
+    mark() {
+      const [rows, columns] = [panel.values.length, panel.values[0].length];
+      for (const [marker, cell] of [[inspected, board.view.cell], [hovered, board.dragging ? null : board.hover]]) {
+        marker.hidden = !cell || !onGrid() || cell[0] >= rows || cell[1] >= columns;
+        if (!marker.hidden) marker.style.cssText = `top:${(100 * cell[0]) / rows}%;left:${(100 * cell[1]) / columns}%;height:${100 / rows}%;width:${100 / columns}%`;
+      }
+      map.ariaLabel = board.view.cell ? describe(board.view.cell) : `${panel.title} heatmap. ${panel.note}`;
+    },
+  };
+}

@@ -1,0 +1,51 @@
+"""The worker's end: see worker.py."""
+
+import contextlib
+import os
+import pickle
+import pkgutil
+import signal
+import sys
+import threading
+import traceback
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Connection, Listener
+
+from yolo_viz.errors import InputError
+from yolo_viz.tensorflow_start import start_on_cpu
+
+
+def serve(connection: Connection) -> None:
+    with connection, contextlib.suppress(EOFError, OSError):
+        while True:
+            function, arguments = connection.recv()
+            try:
+                connection.send((pkgutil.resolve_name(function)(*arguments), None))
+            except InputError as error:
+                connection.send((None, error))
+            except Exception:  # as text: unpickling one of TensorFlow's errors would import it in the server
+                connection.send((None, RuntimeError(traceback.format_exc())))
+
+
+def accept(listener: Listener) -> None:
+    while True:
+        with contextlib.suppress(AuthenticationError, EOFError, ConnectionError):
+            threading.Thread(target=serve, args=[listener.accept()], daemon=True).start()
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server, which then ends this process
+    listener = Listener(authkey=sys.stdin.buffer.read(32), backlog=64)
+    os.write(sys.stdout.fileno(), pickle.dumps(listener.address))
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nobody reads the pipe any more
+    start_on_cpu()
+    from yolo_viz.ui import actions
+
+    actions.prepare()
+    threading.Thread(target=accept, args=[listener], daemon=True).start()
+    threading.Thread(target=actions.warm_up, daemon=True).start()
+    sys.stdin.buffer.read()
+
+
+if __name__ == "__main__":
+    main()
