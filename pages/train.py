@@ -1,1 +1,13 @@
-"""The Train page."""
+"""Train a detector, and watch it learn."""
+
+from importlib.resources import files
+
+import streamlit as st
+
+from yolo_viz.ui.train.saved import training_queue
+from yolo_viz.ui.train.starting import start_form
+from yolo_viz.ui.train.watching import show_runs
+
+training_queue().warm_up()
+st.html(f"<style>{files('yolo_viz.ui.train').joinpath('style.css').read_text()}</style>")
+show_runs(start_form())

@@ -1,0 +1,74 @@
+"""The server's queue, and what the page reads of runs, cached so that a refresh reads only what is new."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import streamlit as st
+
+from yolo_viz.errors import InputError
+from yolo_viz.figures.training import History, thinned
+from yolo_viz.figures.training_gallery import Gallery, run_gallery
+from yolo_viz.launch import runs_folder
+from yolo_viz.training.queue import TrainingQueue, run_number
+from yolo_viz.training.runs import Run
+from yolo_viz.ui import worker
+
+LEAST_CONFIDENCE = 0.01
+
+
+@st.cache_resource(show_spinner=False)
+def training_queue() -> TrainingQueue:
+    """Never closed: when the server ends, however it ends, its trainers notice, save and exit."""
+    return TrainingQueue(runs_folder()).start()
+
+
+def title(run: Run) -> str:
+    return f"Run {run_number(run)}: {_summary(run.folder)}"
+
+
+def history(run: Run) -> History:
+    return _history(run.folder, _changed(run.history_file)) if run.history_file.exists() else {}
+
+
+def gallery(run: Run) -> Gallery:
+    return _gallery(run.folder)
+
+
+def detections(run: Run, step: int, confidence: float, nms_iou: float) -> list[np.ndarray]:
+    """NMS takes the best boxes first, so cutting its result at a confidence equals cutting before it."""
+    found = _detections(run.folder, step, nms_iou, _changed(run.snapshots_folder / f"{step}.npz"))
+    return [rows[rows[:, 4] > confidence] for rows in found]
+
+
+@lru_cache(4096)
+def _summary(folder: Path) -> str:
+    try:
+        settings = Run(folder).settings
+    except InputError:
+        return "unreadable"
+    return f"{settings.loss}, {settings.network}, {settings.data}"
+
+
+@lru_cache(128)
+def _history(folder: Path, changed: tuple[int, int]) -> History:
+    return {name: thinned(curve) for name, curve in Run(folder).history().items()}
+
+
+@lru_cache(64)
+def _gallery(folder: Path) -> Gallery:
+    return run_gallery(Run(folder))
+
+
+@lru_cache(256)
+def _detections(folder: Path, step: int, nms_iou: float, changed: tuple[int, int]) -> list[np.ndarray]:
+    run = Run(folder)
+    plan = run.plan()
+    assert plan  # written before the first snapshot
+    function = "yolo_viz.training.evaluation:detect"
+    return worker.call(function, plan.loss, run.snapshot(step).predictions, LEAST_CONFIDENCE, nms_iou)
+
+
+def _changed(path: Path) -> tuple[int, int]:
+    stat = path.stat()
+    return stat.st_mtime_ns, stat.st_size
