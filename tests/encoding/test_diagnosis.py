@@ -146,6 +146,12 @@ def test_wrong_shapes(tensor, message):
         check_target(SCENE, tensor, PLAIN)
 
 
+def test_a_scene_past_the_limit_is_refused():
+    scene = make_scene(*[(1, 1, 9, 9, 0)] * 200, classes=2000, grid=1)
+    with pytest.raises(InputError, match="limit of 250,000"):
+        check_target(scene, np.zeros((1, 1, 2005)), PLAIN)
+
+
 def test_tanjeffreyz_gives_the_second_slot_to_an_object_of_the_same_class():
     target = np.zeros((7, 7, 13))
     target[1, 1] = (

@@ -37,7 +37,7 @@ def clues(setup: Setup, matcher: Matcher, right: np.ndarray) -> Iterator[str]:
     both = filled & wanted
     wrong = np.flatnonzero(~target.agree(theirs[both], right[both]).all(axis=0))
     if len(wrong):
-        names = setup.layout.channel_names(setup.scene.classes)
+        names = setup.channel_names
         listed = ", ".join(names[index] for index in wrong[:_NAMED]) + (", …" if len(wrong) > _NAMED else "")
         yield f"Channels that differ in the right cells: {listed}."
     if (np.abs(theirs - right) < _SMALL * np.maximum(1, np.abs(right))).all():

@@ -14,7 +14,8 @@ def decode_target(values: np.ndarray, setup: Setup) -> np.ndarray:
     confidences = setup.channels["conf"]
     present = values[..., confidences[0]] > 0.5 if len(confidences) else values.any(axis=-1)
     if len(setup.class_blocks):
-        classes = values[..., setup.class_blocks[0]].argmax(axis=-1)
+        bits = values[..., setup.class_blocks[0]]
+        classes = np.where(bits.any(axis=-1), bits.argmax(axis=-1), -1)
     else:
         classes = values[..., setup.channels["class-index"][:1]].sum(axis=-1).round()
 

@@ -140,7 +140,7 @@ class Diagnosis(Verdict):
     @property
     def differing_cells(self) -> list[dict[str, Any]]:
         """For each cell that differs: its row and column, and the channels' names, right and found values."""
-        names = self.setup.layout.channel_names(self.setup.scene.classes)
+        names = self.setup.channel_names
         cells = []
         for row, column in np.argwhere(self.differs.any(axis=-1)).tolist():
             channels = np.flatnonzero(self.differs[row, column])[:_CHANNELS_LISTED]

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from yolo_viz.encoding.grid import cell_index
 from yolo_viz.encoding.layout import Layout
+from yolo_viz.errors import InputError
 from yolo_viz.scene import Scene
+
+MOST_BOX_CHANNELS = 250_000
 
 # A centre on a border belongs to either cell, so each is also tried a hair to every side.
 _NUDGES = np.array([(0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])[:, None, :] * 1e-4
@@ -29,11 +33,19 @@ class Setup:
             "pixels": np.array(layout.input_size or self.image_size),
         }
         self.size_unit = self.units[layout.wh.removeprefix("sqrt-")]
-        roles = np.array(layout.roles(len(scene.classes)))
+        self.roles = roles = np.array(layout.roles(len(scene.classes)))
         self.depth = len(roles)
+        if len(self.boxes) * max(self.depth, len(scene.classes)) > MOST_BOX_CHANNELS:
+            raise InputError(
+                f"boxes x channels is above the limit of {MOST_BOX_CHANNELS:,}; check a scene with fewer boxes"
+            )
         self.channels = {role: np.flatnonzero(roles == role) for role in ("conf", "class-index")}
         self.slots = np.column_stack([np.flatnonzero(roles == role) for role in "xywh"])  # [slot, xywh]
         self.class_blocks = np.flatnonzero(roles == "classes").reshape(-1, len(scene.classes))
+
+    @cached_property
+    def channel_names(self) -> list[str]:
+        return self.layout.channel_names(self.scene.classes)
 
 
 @dataclass(frozen=True)

@@ -54,8 +54,10 @@ def fit_layouts(
     if (batch_index or 0) >= max(sizes):
         raise InputError(f"{name}: no batch index {batch_index} in a batch of {max(sizes)}")
 
-    presets = list(_fitting_presets(scene, arrays, batch_index))
-    exact = [found for found in presets if not found.mistakes]
+    presets = list(_presets_of_that_shape(scene, arrays, batch_index))
+    exact = [
+        LayoutFit(setup.layout, preset) for preset, setup, matcher in presets if fit((), [(setup, matcher)])
+    ]
     inferred = (
         layout.replace(channels_first=first, batch_index=batch_index)
         for first, found in readings.items()
@@ -67,23 +69,28 @@ def fit_layouts(
     others = [
         LayoutFit(layout) for layout in islice(inferred, _MOST_INFERRED) if _essence(layout) not in known
     ]
-    mistaken = [] if exact else sorted(presets, key=lambda found: len(found.mistakes))
-    return exact + others + mistaken
+    if exact:
+        return exact + others
+    mistaken = [
+        LayoutFit(setup.layout, preset, tuple(codes(cause)))
+        for preset, setup, matcher in presets
+        for cause in find_causes([(setup, matcher)])[:1]
+    ]
+    return others + sorted(mistaken, key=lambda found: len(found.mistakes))
 
 
 def _essence(layout: Layout) -> tuple[Any, ...]:
     return layout.channels, layout.xy, layout.wh, layout.columns_first, layout.channels_first
 
 
-def _fitting_presets(
+def _presets_of_that_shape(
     scene: Scene, arrays: Mapping[str, np.ndarray], batch_index: int | None
-) -> Iterator[LayoutFit]:
+) -> Iterator[tuple[str, Setup, Matcher]]:
     for (preset, plain), channels_first in product(PRESETS.items(), (False, True)):
         layout = plain.replace(channels_first=channels_first, batch_index=batch_index)
         with contextlib.suppress(InputError):  # another shape
             target = read_target(arrays, layout, scene.grid, len(scene.classes), "")
-            for cause in find_causes([(Setup(scene, layout), Matcher(target))])[:1]:
-                yield LayoutFit(layout, preset, tuple(codes(cause)))
+            yield preset, Setup(scene, layout), Matcher(target)
 
 
 def inferred_layouts(scene: Scene, by_cell: np.ndarray) -> Iterator[Layout]:
@@ -111,9 +118,7 @@ def _orders(scene: Scene, units: Layout, matcher: Matcher) -> Iterator[tuple[str
 
     def in_every_cell(matches: np.ndarray) -> np.ndarray:
         """[placement, channel] -> [channel]"""
-        by_cell = np.zeros((len(matcher.filled), matches.shape[1]), np.bool_)
-        np.logical_or.at(by_cell, placements.cells, matches)
-        return np.logical_and.reduce(by_cell[cells])
+        return np.logical_and.reduce(placements.any_in_cell(matches)[matcher.filled[placements.cells]])
 
     starts = {role: in_every_cell(agree(found, placements.boxes[:, [k]])) for k, role in enumerate(BOX)}
     if not all(start.any() for start in starts.values()):

@@ -57,11 +57,16 @@ class Placements:
             left = bits.copy()
             if found is not None:
                 left[unsure] &= found[unsure][:, setup.class_blocks[0]] > 0.5
-            by_cell = np.zeros((setup.grid**2, bits.shape[1]), bool)
-            np.logical_or.at(by_cell, self.cells, left)
-            bits |= by_cell[self.cells]
+            bits |= self.any_in_cell(left)
         vectors[:, setup.class_blocks] = bits[:, None]
         return vectors
+
+    def any_in_cell(self, flags: np.ndarray) -> np.ndarray:
+        """[placement, k] flags, each raised for all the placements of a cell if it is for one."""
+        by_cell = np.zeros((self.draft.setup.grid**2, flags.shape[1]), np.bool_)
+        placements, columns = np.nonzero(flags)
+        by_cell[self.cells[placements], columns] = True
+        return by_cell[self.cells]
 
     def winners(self, cost: np.ndarray, skipped: np.ndarray) -> list[int]:
         """One placement a cell and at most one an object, the cheapest first."""
@@ -105,8 +110,11 @@ class Matcher:
         placements = Placements(draft)
         if not self._sizes_account_for_every_cell(placements):
             return Fit.NONE
-        nearest, predicted = self._nearest(placements, mistaken)
-        if not self.target.agree(self.target.values, nearest).all():
+        vectors, winners, predicted = self._nearest(placements, mistaken)
+        cells = placements.cells[winners]
+        if self.filled[cells].sum() < self.filled.sum():
+            return Fit.NONE
+        if not self.target.agree(self.by_cell[cells], vectors[winners]).all():
             return Fit.NONE
         if not predicted:
             return Fit.VACUOUS
@@ -114,7 +122,8 @@ class Matcher:
 
     def nearest(self, draft: Draft) -> np.ndarray:
         """Of the tensors that the draft allows, the one most like the user's."""
-        return self._nearest(Placements(draft), mistaken=False)[0]
+        placements = Placements(draft)
+        return placements.tensor(*self._nearest(placements, mistaken=False)[:2])
 
     def _sizes_account_for_every_cell(self, placements: Placements) -> bool:
         """A quick test that rules out nearly all drafts."""
@@ -123,8 +132,8 @@ class Matcher:
         unaccounted[placements.cells[self.target.agree(found, placements.boxes[:, 2:]).all(axis=1)]] = False
         return not unaccounted.any()
 
-    def _nearest(self, placements: Placements, mistaken: bool) -> tuple[np.ndarray, bool]:
-        """Also says whether some cell was predicted in full."""
+    def _nearest(self, placements: Placements, mistaken: bool) -> tuple[np.ndarray, list[int], bool]:
+        """The placements' values, the winners, and whether some cell was predicted in full."""
         found = self.by_cell[placements.cells]
         vectors = placements.vectors(found)
         if placements.draft.setup.layout.shared_slots:
@@ -134,7 +143,7 @@ class Matcher:
             vectors = np.where(self._unpredictable(placements, found), found, vectors)
         cost = (~self.target.agree(found, vectors)).sum(axis=1)
         winners = placements.winners(cost, placements.optional & ~self.filled[placements.cells])
-        return placements.tensor(vectors, winners), bool(predicted.any())
+        return vectors, winners, bool(predicted.any())
 
     def _share_slots(self, placements: Placements, vectors: np.ndarray, found: np.ndarray) -> None:
         """Let each later slot hold any object of the same cell and class."""
@@ -149,10 +158,11 @@ class Matcher:
         setup = placements.draft.setup
         free = np.zeros(found.shape, bool)
         free[np.ix_(placements.off_grid, setup.slots[:, :2].ravel())] = True
-        for index in np.flatnonzero(placements.off_list):
-            for block in setup.class_blocks:
-                # The bit wraps round the block, or lands on a neighbouring channel.
-                landings = [block[0], block[-1], (block[0] + placements.classes[index]) % setup.depth]
-                sharing = np.ix_(placements.cells == placements.cells[index], landings)
-                free[sharing] |= found[sharing] == 1
+        strays = np.flatnonzero(placements.off_list)
+        if len(strays):
+            landings = np.zeros_like(free)
+            for block in setup.class_blocks:  # the bit stops at an end, wraps round, or spills next door
+                landings[np.ix_(strays, block[[0, -1]])] = True
+                landings[strays, (block[0] + placements.classes[strays]) % setup.depth] = True
+            free |= placements.any_in_cell(landings) & (found == 1)
         return free & np.isfinite(found)

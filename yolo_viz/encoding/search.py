@@ -35,6 +35,8 @@ def find_causes(evidence: Evidence) -> list[Cause]:
     """
     if fit((), evidence):
         return [()]
+    if not any(matcher.filled.any() for _, matcher in evidence):
+        return []
     slips = slips_in(evidence[0][0].layout)
     fits = _fitting([(slip,) for slip in slips], evidence)
     enough = {slip.code for (slip,) in fits}

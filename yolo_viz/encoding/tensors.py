@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from yolo_viz.encoding.layout import Layout
+from yolo_viz.encoding.layout import BOX, Layout
 from yolo_viz.errors import InputError
 
 TOLERANCE = 1e-4  # relative, above 1
@@ -84,6 +84,15 @@ def batches(
     if len(parts) > 1 and len({len(part) for part in parts}) == 1:
         return [*alone, ("", np.concatenate(parts, axis=-1))]
     return alone
+
+
+def batch_size(arrays: Mapping[str, np.ndarray], layout: Layout, grid: int, class_count: int) -> int:
+    """How many targets of the layout's shape the arrays hold; failing that, of any depth."""
+    depth = len(layout.roles(class_count))
+    found = [
+        batch for _, batch in batches(arrays, grid, layout.channels_first) if batch.shape[-1] >= len(BOX)
+    ]
+    return len(min(found, key=lambda batch: batch.shape[-1] != depth, default=()))
 
 
 def read_target(

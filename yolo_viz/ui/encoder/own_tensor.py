@@ -1,0 +1,67 @@
+"""Take the visitor's tensor and check it."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from yolo_viz.arrays import parse_arrays
+from yolo_viz.encoding.diagnosis import Diagnosis, check_target
+from yolo_viz.encoding.layout import Layout
+from yolo_viz.encoding.tensors import batch_size
+from yolo_viz.errors import InputError
+from yolo_viz.scene import Scene
+from yolo_viz.ui.encoder.layouts import offer_fitting_layouts
+from yolo_viz.ui.encoder.uploads import UPLOAD_MB, Upload, kept_upload
+from yolo_viz.ui.encoder.verdicts import show_verdict
+from yolo_viz.ui.widgets import input_errors_shown
+
+_RECIPES = {
+    "PyTorch": 'import numpy as np\nnp.save("target.npy", target.detach().cpu().float().numpy())',
+    "TensorFlow": 'import numpy as np\nnp.save("target.npy", tf.cast(target, tf.float32).numpy())',
+}
+
+
+def pick_tensor() -> Upload | None:
+    with st.popover("Check your own tensor"):
+        st.markdown("Run your encoder on this scene's boxes, save its target, and upload that here.")
+        for framework, recipe in _RECIPES.items():
+            st.caption(framework)
+            st.code(recipe, width=620)
+    return kept_upload("encoder_tensor", "Your target tensor", ["npy", "npz"])
+
+
+def check_upload(scene: Scene, upload: Upload, layout: Layout, bar: DeltaGenerator) -> Diagnosis | None:
+    arrays = parse_arrays(*upload)
+    if sum(array.nbytes for array in arrays.values()) > UPLOAD_MB * 2**20:
+        raise InputError(f"{upload.name}: unpacks to more than {UPLOAD_MB} MB; save one image's target")
+    if len(arrays) > 1:
+        keys = bar.multiselect(
+            "Arrays, joined in order",
+            list(arrays),
+            placeholder="Arrays: any that fit",
+            key="encoder_arrays",
+            persist_state="session",
+            label_visibility="collapsed",
+            width=220,
+        )
+        arrays = {key: arrays[key] for key in keys or arrays}
+    index = None
+    if (size := batch_size(arrays, layout, scene.grid, len(scene.classes))) > 1:
+        index = bar.selectbox(
+            "Image of the batch",
+            range(size),
+            format_func="Batch index {}".format,
+            key="encoder_batch_index",
+            persist_state="session",
+            label_visibility="collapsed",
+            width=160,
+        )
+    asked = bar.toggle("Which layouts fit?", key="encoder_fit", persist_state="session")
+
+    diagnosis, verdict = None, st.container()
+    with input_errors_shown(), st.spinner("Checking..."):
+        diagnosis = check_target(scene, arrays, layout.replace(batch_index=index), upload.name)
+        with verdict:
+            show_verdict(diagnosis)
+    if asked:
+        offer_fitting_layouts(scene, arrays, upload.name, index)
+    return diagnosis

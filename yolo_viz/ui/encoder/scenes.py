@@ -1,0 +1,110 @@
+"""Pick the scene: an example, the board's, a file, or an image of a data set."""
+
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from yolo_viz import limits, pictures
+from yolo_viz.encoding.probes import revealing_scenes
+from yolo_viz.errors import InputError
+from yolo_viz.examples import example_scenes
+from yolo_viz.json_files import validate
+from yolo_viz.losses.catalogue import V1
+from yolo_viz.scene import Scene, parse_scene
+from yolo_viz.ui.board import board_scene
+from yolo_viz.ui.dataset_picker import pick_dataset
+from yolo_viz.ui.encoder.uploads import kept_upload
+
+_REVEALING = "every-mistake-shows"
+_CLASSES = ("bird", "car", "cat", "dog", "horse")
+_IMAGES_LISTED = 2000
+_KEPT: dict[str, Any] = {"persist_state": "session"}
+_COMPACT: dict[str, Any] = {"label_visibility": "collapsed", **_KEPT}
+
+
+def pick_scene(bar: DeltaGenerator, below: DeltaGenerator) -> Scene | None:
+    """The controls go in `bar`, and what does not fit there in `below`. None while there is no scene."""
+    sources = ["Example", "Board", "File", "Data set"]
+    source = bar.segmented_control(
+        "Scene", sources, default="Example", required=True, key="encoder_source", **_COMPACT
+    )
+    choice = bar.container(horizontal=True, vertical_alignment="center", width="content")
+    settings = bar.popover("Grid and classes")
+    hint = "as in the scene"
+    grid = settings.number_input("Grid", 1, limits.GRID, None, key="encoder_grid", placeholder=hint, **_KEPT)
+    count = settings.number_input(
+        "Number of classes", 1, limits.CLASSES, None, key="encoder_classes", placeholder=hint, **_KEPT
+    )
+
+    if source == "Example":
+        with choice:
+            scene: Scene | None = _example(grid, count)
+    elif source == "Board":
+        with below:
+            scene = board_scene()
+    elif source == "File":
+        with choice:
+            upload = kept_upload("encoder_scene_file", "Scene file", ["json"])
+        if upload is None:
+            below.info('Upload a scene file: JSON with "width", "height", "classes", "grid" and "boxes".')
+        scene = parse_scene(*upload) if upload else None
+    else:
+        with below:
+            scene = _dataset_image(choice)
+    if scene is None:
+        return None
+
+    fields = {name: getattr(scene, name) for name in ("width", "height", "boxes", "picture")}
+    fields |= {"grid": grid or scene.grid, "classes": _with_count(scene.classes, count), "boxes_per_cell": 1}
+    scene = validate(Scene, fields, "the scene")
+    with settings:
+        offer_scene(scene, "Download this scene", "encoder_scene_download")
+    return scene
+
+
+def offer_scene(scene: Scene, label: str, key: str) -> None:
+    st.download_button(label, scene.to_json, "scene.json", "application/json", key, on_click="ignore")
+
+
+def _with_count(classes: tuple[str, ...], count: int | None) -> tuple[str, ...]:
+    return (*classes, *map(str, range(len(classes), count or 0)))[:count]
+
+
+def _example(grid: int | None, count: int | None) -> Scene:
+    examples = {name: scene for name, scene in example_scenes().items() if scene.family is V1}
+    name = st.selectbox(
+        "Example",
+        [_REVEALING, *examples],
+        format_func=lambda name: name.replace("-", " ").capitalize(),
+        key="encoder_example",
+        width=200,
+        **_COMPACT,
+    )
+    return examples.get(name) or revealing_scenes(_with_count(_CLASSES, count), grid or 7)[0]
+
+
+def _dataset_image(choice: DeltaGenerator) -> Scene | None:
+    dataset = pick_dataset("encoder_dataset")
+    if dataset is None:
+        return None
+    key = choice.selectbox(
+        "Image",
+        dataset.keys[:_IMAGES_LISTED],
+        accept_new_options=len(dataset.keys) > _IMAGES_LISTED,  # the rest are typed in full
+        key=f"encoder_image_{dataset.source.name}",
+        width=200,
+        **_COMPACT,
+    )
+    if key not in dataset.index_of:
+        raise InputError(f"the set has no image '{key}'" if key else "the set has no image that opens")
+    image = dataset.image(dataset.index_of[key])
+    boxes = zip(image.boxes.tolist(), image.classes.tolist(), strict=True)
+    fields = {
+        "width": image.width,
+        "height": image.height,
+        "classes": dataset.classes or ("object",),
+        "boxes": [{"xyxy": xyxy, "class": index} for xyxy, index in boxes],
+        "picture": pictures.to_data_url(dataset.open_image(image, side=640)),
+    }
+    return validate(Scene, fields, key)
