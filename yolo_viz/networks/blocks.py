@@ -1,6 +1,7 @@
 """Pieces that the networks share. They use built-in Keras layers only, so a saved model loads anywhere."""
 
 import math
+from typing import TypeAlias
 
 import keras
 import numpy as np
@@ -10,7 +11,7 @@ from keras import layers
 from yolo_viz.losses.catalogue import V1
 from yolo_viz.settings import LossSettings
 
-Tensor = keras.KerasTensor
+Tensor: TypeAlias = keras.KerasTensor
 
 
 def picture_input(size: tuple[int, int]) -> Tensor:

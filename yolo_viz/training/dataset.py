@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Callable
 from functools import lru_cache, partial
+from pathlib import PurePosixPath
 from random import Random
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from yolo_viz.datasets import Dataset, read_dataset
+from yolo_viz.datasets.files import list_files
 from yolo_viz.encoding.grid import Grid, Resize
 from yolo_viz.errors import InputError
 from yolo_viz.training.data import Data, Sample, Size, loss_settings
@@ -51,16 +53,16 @@ def split_pictures(dataset: Dataset, seed: int) -> tuple[list[int], list[int], s
     box_counts = np.diff(dataset.starts)
     random = Random(f"split {seed}")
     order = random.sample(range(len(dataset.keys)), len(dataset.keys))
-    splits = {name: [index for index in order if dataset.splits[index] == name] for name in ("val", "test")}
-    # A test split without labels, as in public contests, is neither background to learn nor a thing to score.
-    labelled = [name for name in ("test", "val") if box_counts[splits[name]].any()]
-    unusable = {"test", "val"}.difference(labelled)
-    if labelled:
-        # With both, test scores the run and val is trained on: nothing here is tuned on a validation split.
-        training = [index for index in order if dataset.splits[index] not in {labelled[0], *unusable}]
-        if box_counts[training].any():
-            return training, splits[labelled[0]][:MOST_HELD_OUT], f"the set's {labelled[0]} split"
-    usable = [index for index in order if dataset.splits[index] not in unusable]
+    val, test = ([index for index in order if dataset.splits[index] == name] for name in ("val", "test"))
+    training = [index for index in order if dataset.splits[index] not in ("val", "test")]
+    # A split without labels, as in public contests, is neither background to learn nor a thing to score.
+    val, test = (split if box_counts[split].any() else [] for split in (val, test))
+    if val and test and _has_trainval_list(dataset):
+        training, val = training + val, []
+    if (val or test) and box_counts[training].any():
+        return training, (val or test)[:MOST_HELD_OUT], f"the set's {'val' if val else 'test'} split"
+
+    usable = training + val + test
     with_boxes = [index for index in usable if box_counts[index]]
     if len(with_boxes) < 2:
         raise InputError(
@@ -73,8 +75,13 @@ def split_pictures(dataset: Dataset, seed: int) -> tuple[list[int], list[int], s
         *with_boxes[: math.ceil(HELD_OUT_SHARE * len(with_boxes))],
         *empty[: int(HELD_OUT_SHARE * len(empty))],
     }
-    held_out = [index for index in usable if index in chosen][:MOST_HELD_OUT]
+    held_out = [index for index in order if index in chosen][:MOST_HELD_OUT]
     return sorted(set(usable).difference(held_out)), held_out, "chosen by the seed"
+
+
+def _has_trainval_list(dataset: Dataset) -> bool:
+    """Pascal VOC's way of saying that both train and val are for training, and test is for scoring."""
+    return any(PurePosixPath(name).stem.lower() == "trainval" for name in list_files(dataset.files.root)[1])
 
 
 def _frame(dataset: Dataset, side: int) -> Size:

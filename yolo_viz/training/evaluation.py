@@ -45,7 +45,7 @@ def evaluate(classes: Sequence[str], labels: Sequence[np.ndarray], found: Sequen
         map75=map75,
         curves=tuple(
             ClassCurve(name=classes[index], ap50=curve.mean(), precision=curve.round(4).tolist())
-            for index, curve in zip(present, precision[present], strict=True)
+            for index, curve in zip(present.tolist(), precision[present], strict=True)
         ),
         right_scores=np.histogram(scores[is_right], SCORE_BINS, (0, 1))[0].tolist(),
         wrong_scores=np.histogram(scores[~is_right], SCORE_BINS, (0, 1))[0].tolist(),

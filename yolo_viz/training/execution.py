@@ -29,23 +29,23 @@ def execute(run: Run, on_status: Callable[[Status], None] | None = None) -> Stat
             if run.written_status().state == "finished":
                 return run.status()
             recorder = Recorder(run, run.written_status(), on_status)
-            _train_and_record_the_end(recorder)
+            with _stopping_on_signals(recorder) as signalled:
+                _train_and_record_the_end(recorder, lambda: signalled.is_set() or run.stop_file.exists())
             return recorder.status
     except Timeout:
         raise InputError(f"{run.folder}: another process is training this run") from None
 
 
-def _train_and_record_the_end(recorder: Recorder) -> None:
+def _train_and_record_the_end(recorder: Recorder, should_stop: Callable[[], bool]) -> None:
     run = recorder.run
     try:
-        with _stopping_on_signals(recorder) as signalled:
-            if run.stop_file.exists():
-                raise _StoppedEarly
-            recorder.begin()
-            load_tensorflow()  # seconds, so the status goes first
-            from yolo_viz.training.loop import train_run
+        recorder.begin()
+        if should_stop():
+            raise _StoppedEarly
+        load_tensorflow()  # seconds, so the status goes first
+        from yolo_viz.training.loop import train_run
 
-            finished = train_run(recorder, lambda: signalled.is_set() or run.stop_file.exists())
+        finished = train_run(recorder, should_stop)
     except _StoppedEarly:
         recorder.end(state="stopped", message="")
     except FloatingPointError as error:
@@ -76,8 +76,9 @@ def _stopping_on_signals(recorder: Recorder) -> Iterator[threading.Event]:
     signalled = threading.Event()
 
     def stop(*_: object) -> None:
+        is_first = not signalled.is_set()
         signalled.set()
-        if recorder.status.state != "training":
+        if is_first and recorder.status.state == "starting":
             raise _StoppedEarly
 
     in_main_thread = threading.current_thread() is threading.main_thread()  # no other may set handlers

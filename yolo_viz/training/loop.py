@@ -75,7 +75,7 @@ class _Loop:
         recorder.add_examples(self.examples)
         self.scalars = ScalarWriter(self.files)
         self.snapshot_step = max(self.files.snapshot_steps(), default=0)
-        self.checkpoint_due = self.seconds + CHECKPOINT_SECONDS
+        self.next_checkpoint = self.seconds + CHECKPOINT_SECONDS
 
     @property
     def progress(self) -> float:
@@ -92,7 +92,7 @@ class _Loop:
             before = self.progress
             values = self.session.step(self.step, before)
             self.step += 1
-            _check_finite(values, self.step)
+            self.check_finite(values)
             clock = clock or time.monotonic() - self.seconds
             self.seconds = time.monotonic() - clock
             self.recorder.add_step(self.step, self.seconds, values, is_last=self.progress == 1)
@@ -101,7 +101,7 @@ class _Loop:
                 self.report()
             if self.progress < 1 and self.snapshot_is_due(before):
                 self.snapshot()
-            if self.progress < 1 and self.seconds >= self.checkpoint_due:
+            if self.progress < 1 and self.checkpoint_is_due():
                 self.checkpoint()
 
         finished = self.progress == 1
@@ -124,6 +124,13 @@ class _Loop:
             images_per_second=(self.step - 1) * self.settings.batch / self.seconds if timed else None,
         )
 
+    def check_finite(self, values: dict[str, float]) -> None:
+        for name, value in values.items():  # the terms come first
+            if not math.isfinite(value):
+                self.report()
+                kind = "NaN" if math.isnan(value) else "infinite"
+                raise FloatingPointError(f"The {name} term became {kind} at step {self.step}.")
+
     def snapshot_is_due(self, before: float) -> bool:
         passed_a_mark = bisect.bisect(SNAPSHOTS_AT, self.progress) > bisect.bisect(SNAPSHOTS_AT, before)
         return passed_a_mark and self.step - self.snapshot_step >= _LEAST_STEPS_APART
@@ -133,9 +140,8 @@ class _Loop:
         count = data.held_out_count if final else min(data.held_out_count, SNAPSHOT_PICTURES)
         labels, found, shown = [], [], None
         for predictions, rows in self.session.predict_held_out(count, keep=not final):
-            if any(np.isnan(scale).any() for scale in predictions):
-                raise FloatingPointError(f"The predictions became NaN at step {self.step}.")
-            predictions = [scale.clip(-limits.MAGNITUDE, limits.MAGNITUDE) for scale in predictions]
+            # So that a diverging run's snapshots still open. The next step will name the term at fault.
+            predictions = [np.nan_to_num(x).clip(-limits.MAGNITUDE, limits.MAGNITUDE) for x in predictions]
             shown = shown or [scale[: len(self.examples)] for scale in predictions]
             labels += rows
             found += detect(data.loss, predictions)
@@ -144,21 +150,16 @@ class _Loop:
         )
         self.snapshot_step = self.step
 
+    def checkpoint_is_due(self) -> bool:
+        return self.seconds >= self.next_checkpoint
+
     def checkpoint(self) -> None:
         began = time.monotonic()
         self.recorder.report()  # the history must reach at least as far as the checkpoint
         self.session.save_checkpoint(self.files.checkpoint_file, self.step, self.seconds)
         self.session.save_model(self.files.model_file)
         self.scalars.catch_up()
-        self.checkpoint_due = self.seconds + max(CHECKPOINT_SECONDS, 50 * (time.monotonic() - began))
-
-
-def _check_finite(values: dict[str, float], step: int) -> None:
-    for name, value in values.items():  # the terms come first
-        if not math.isfinite(value):
-            raise FloatingPointError(
-                f"The {name} term became {'NaN' if math.isnan(value) else 'infinite'} at step {step}."
-            )
+        self.next_checkpoint = self.seconds + max(CHECKPOINT_SECONDS, 50 * (time.monotonic() - began))
 
 
 def _examples(data: Data) -> list[Scene]:

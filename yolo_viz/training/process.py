@@ -38,7 +38,6 @@ def main() -> int:
 
 def _watch(parent: psutil.Process, run: Run) -> None:
     """Turn a dead parent or a request to stop into SIGTERM, which is heard during start-up too."""
-    time.sleep(_POLL_SECONDS)
     while os.getppid() == parent.pid and parent.is_running() and not run.stop_file.exists():
         time.sleep(_POLL_SECONDS)
     signal.raise_signal(signal.SIGTERM)

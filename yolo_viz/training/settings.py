@@ -5,9 +5,9 @@ the data and the loss given with it, so a form finds its default rate as `RunSet
 Build from user input with `run_settings(...)`, which raises InputError.
 """
 
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from yolo_viz import limits
 from yolo_viz.json_files import FieldError, validate
@@ -72,6 +72,7 @@ DATA = {
     "scene": "One scene, to overfit",
     "dataset": "A data set",
 }
+_CHOICES = {"network": [*NETWORKS], "data": [*DATA], "optimiser": [*OPTIMISERS], "loss": [*LOSSES]}
 _STEPS = {"shapes": 600, "captchas": 1500, "scene": 300, "dataset": 800}
 
 
@@ -88,7 +89,10 @@ def _default_loss(fields: dict[str, Any]) -> str:
 
 
 def _default_batch(fields: dict[str, Any]) -> int:
-    return 1 if fields.get("data") == "scene" else _network(fields).batch
+    most = {"scene": 1, "dataset": 16}.get(
+        fields.get("data", ""), LARGEST_BATCH
+    )  # a set's pictures are larger
+    return min(_network(fields).batch, most)
 
 
 def _default_steps(fields: dict[str, Any]) -> int | None:
@@ -107,7 +111,7 @@ class RunSettings(Record):
         None  # for data "dataset": a path that `read_dataset` takes; it must outlive the run
     )
     label_copy: str | None = None  # which of `Dataset.copies` to read
-    data: Literal["shapes", "captchas", "scene", "dataset"] = Field(default_factory=_default_data)
+    data: Name = Field(default_factory=_default_data)  # a key of DATA
 
     loss: Name = Field(default_factory=_default_loss)
     weights: dict[Name, Annotated[float, Field(ge=0, le=limits.MAGNITUDE)]] = {}  # as in LossSettings
@@ -135,10 +139,10 @@ class RunSettings(Record):
         shares = (step / self.steps if self.steps else 0, seconds / self.seconds if self.seconds else 0)
         return min(max(shares), 1.0)
 
-    @field_validator("network", "optimiser", "loss")
+    @field_validator("network", "data", "optimiser", "loss")
     @classmethod
-    def _is_known(cls, name: str, field: Any) -> str:
-        known = list({"network": NETWORKS, "optimiser": OPTIMISERS, "loss": LOSSES}[field.field_name])
+    def _is_known(cls, name: str, field: ValidationInfo) -> str:
+        known = _CHOICES[str(field.field_name)]
         if name not in known:
             raise ValueError(f"'{name[:40]}' is not one of {', '.join(known)}")
         return name
@@ -161,6 +165,10 @@ class RunSettings(Record):
         for source in ("scene", "dataset"):
             if (self.data == source) != (getattr(self, source) is not None):
                 raise FieldError([source], f"is needed for data '{source}', and for no other")
+        if self.anchors and self.family is V1:
+            raise FieldError(["anchors"], f"{self.loss} has none; they are for the YOLOv4 losses")
+        if self.backbone and self.network != "resnet18":
+            raise FieldError(["backbone"], "only resnet18 has one")
         if self.steps is None and self.seconds is None:
             raise FieldError(["steps"], "a budget is needed, in steps or in seconds")
         return self
