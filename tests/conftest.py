@@ -45,3 +45,9 @@ def page(browser):
     yield page
     context.close()
     assert not errors
+
+
+@pytest.fixture
+def compiled(monkeypatch):
+    """Run the loss as the server does: as one graph for all sizes."""
+    monkeypatch.setattr("yolo_viz.losses.compiled._compiling", True)

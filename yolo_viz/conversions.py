@@ -26,7 +26,7 @@ def resized(scene: Scene, width: int, height: int) -> Scene:
 
 
 def with_photo(scene: Scene, data: bytes, name: str) -> Scene:
-    """YOLOv1 takes the photo's own pixels. YOLOv4's strides and anchors fix its scale, so there it is shrunk."""
+    """YOLOv1 takes the photo's own pixels. For YOLOv4, whose strides are in pixels, it is scaled."""
     photo, size = open_photo(data, name)
     if scene.family is not V1:
         size = _fitted(*size, longest=max(scene.width, scene.height))

@@ -143,7 +143,7 @@ def _generate(scene: Scene, layouts: Sequence[Layout]) -> list[np.ndarray]:
 
 
 def _background(layout: Layout, noise: float, random: np.random.RandomState) -> Guess:
-    """Every cell predicts a plausible box with little confidence, so a new true box has something to overlap."""
+    """Each cell predicts plausible boxes, so that a new true box has something to overlap."""
     cells = (layout.grid.rows, layout.grid.columns)
     offset = 0.5 + noise * random.uniform(-0.45, 0.45, (*cells, layout.boxes, 2))
     size = layout.usual_sizes * np.exp(noise * random.uniform(-0.8, 0.8, (*cells, layout.boxes, 2)))
@@ -176,7 +176,7 @@ def _find_objects(
     goals = Guess(
         offset=offset[:, None].clip(0.05, 0.95) if noise else offset[:, None],
         size=(size * np.exp(0.8 * jitter[:, 2:4]))[:, None],
-        confidence=1 - noise * 0.7 - 0.3 * jitter[:, 4:],
+        confidence=(1 - 0.8 * noise) ** 2 * (1 + 0.5 * jitter[:, 4:]),
         classes=class_scores,
     )
     shares = Guess(arrived[..., None], arrived[..., None], arrived, np.array(1 - noise))

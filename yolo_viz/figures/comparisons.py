@@ -52,7 +52,9 @@ def kept_and_lost(scene: Scene) -> Table:
     results = {
         f"{loss} {scene.grid}×{scene.grid}": present(evaluate(bare.replace(loss=loss)), View())
         for loss in ("v1-nilboy", "v1-paper")
-    } | {f"v4 {grid[0]}×{grid[1]}, stride {scene.strides[scale]}": present(v4, View(scale=scale)) for scale, grid in enumerate(v4.scene.grids)}  # fmt: skip
+    }
+    for scale, (down, across) in enumerate(v4.scene.grids):
+        results[f"v4 scale {scale}, {down}×{across}"] = present(v4, View(scale=scale))
     fates = [presenter.flags() for presenter in results.values()]
     rows = []
     for index, box in enumerate(scene.boxes):

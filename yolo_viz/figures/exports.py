@@ -19,9 +19,14 @@ from yolo_viz.scene import Scene
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-_REPORT_STYLE = """body { font: 16px system-ui, sans-serif; margin: 2em auto; max-width: 1500px; padding: 0 1em }
-.top { display: flex; flex-wrap: wrap; gap: 3em; align-items: start } svg { width: 440px; max-height: 600px }
-td, th { padding: .15em 1em .15em 0; text-align: left } pre { white-space: pre-wrap; word-break: break-all }"""
+_REPORT_STYLE = """
+body { font: 16px system-ui, sans-serif; margin: 2em auto; max-width: 1500px; padding: 0 1em }
+h1 { font-size: 1.4em }
+.top { display: flex; flex-wrap: wrap; gap: 3em; align-items: start }
+.top svg { width: 440px; max-height: 600px }
+td { padding: .15em 1em .15em 0 }
+pre { white-space: pre-wrap; word-break: break-all }
+"""
 
 
 def loss_tensors(evaluation: Evaluation) -> dict[str, Any]:
@@ -102,4 +107,5 @@ def _picture(scene: Scene) -> str:
         parts.append(
             f'<text x="{x0}" y="{y0}" dx=".3em" dy="1.1em" font-size="{scene.width / 30}">#{index}</text>'
         )
-    return f'<svg viewBox="0 0 {scene.width} {scene.height}" role="img" aria-label="The scene">{"".join(parts)}</svg>'
+    frame = f'viewBox="0 0 {scene.width} {scene.height}" role="img" aria-label="The scene"'
+    return f"<svg {frame}>{''.join(parts)}</svg>"

@@ -39,7 +39,7 @@ class Overlap:
     def rows(self) -> list[Row]:
         landscapes = [
             Panel(name, f"{name} loss", self.losses[name][1:].reshape(_LANDSCAPE_STEPS, -1), _COLOURS[name],
-                  f"{formula}, for each place that the predicted centre could be.", 2, float(self.losses[name][0]))
+                  f"{formula}, wherever the predicted centre is.", 2, float(self.losses[name][0]))
             for name, formula in _FORMULAS.items()
         ]  # fmt: skip
         lines = [

@@ -14,7 +14,7 @@ TERM_COLOURS = {
     "boxes": "#3377dd",
 }
 
-MASK = "#6b7a90"
+MASK = "#8696b0"
 OVERLAP = "#1398a6"  # IoU and what derives from it
 INPUT = "#8a63d2"  # values that the network predicted
 NEGATIVE, POSITIVE = "#3377dd", "#d6453d"  # signed maps: gradients and differences

@@ -71,7 +71,7 @@ class V4Presenter(Presenter):
             self.panel("iou", "predicted IoU", on_grid(record.ciou.iou), overlap,
                        "Each decoded box's overlap with the true box.", high=1),
             self.panel("liable", "liable", on_grid(record.liable), mask,
-                       f"The best predicted IoU, and any of {self.scene.liable_threshold:g} or more.", high=1),
+                       f"The best predicted IoU, and any from {self.scene.liable_threshold:g} up.", high=1),
             self.panel("non_liable", "non-liable", on_grid(1 - record.liable), mask,
                        f"The other anchors of an object's cell: {idle}.", high=1),
         ]  # fmt: skip

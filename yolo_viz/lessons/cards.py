@@ -1,7 +1,7 @@
 """A lesson's step, filled in from the scene as it is now."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from yolo_viz.errors import InputError
 from yolo_viz.figures.frame import Frame, frame_of
-from yolo_viz.figures.panels import Panel, Row, Table, number, panels_of
-from yolo_viz.lessons.facts import Facts, facts_of
+from yolo_viz.figures.panels import Panel, Row, Table, number
+from yolo_viz.lessons.facts import Facts, facts_of, facts_at
 from yolo_viz.lessons.files import Step, lesson_paths, load_lesson
 from yolo_viz.scene import Scene
 
@@ -63,24 +63,25 @@ def lesson_card(scene: Scene, frame: Frame) -> tuple[Card, list[Row]]:
 
 def fill_in(step: Step, facts: Facts, answered: bool) -> Card:
     done = bool(_expression(step.check)(facts)) if step.task else answered
+    # A question is about the scene that it was asked of, whatever is done to the board afterwards.
+    asked = facts_at(step.scene, step.view) if step.question else facts
     return Card(
         text=_template(step.text).render(facts),
-        prompt=_template(step.question or step.task).render(facts),
-        choices=tuple(_template(choice).render(facts) for choice in step.choices),
-        right=tuple(bool(_expression(condition)(facts)) for condition in step.choices.values())
-        if answered
-        else (),
+        prompt=_template(step.question or step.task).render(asked),
+        choices=tuple(_template(choice).render(asked) for choice in step.choices),
+        right=tuple(bool(_expression(str(rule))(asked)) for rule in step.choices.values() if answered),
         done=done,
-        after=_template(step.after).render(facts) if done else "",
+        after=_template(step.after).render(asked) if done else "",
     )
 
 
 def _chosen_maps(step: Step, frame: Frame) -> list[Row]:
-    shown: dict[str, Panel | Table] = {panel.name: panel for panel in panels_of(frame.rows)}
-    shown |= {"table": item for row in frame.rows for item in row.items if isinstance(item, Table)}
+    items = [item for row in frame.rows for item in row.items]
+    shown = {item.name if isinstance(item, Panel) else "table": item for item in items}
     if unknown := [name for name in step.maps if name not in shown]:
         raise LookupError(f"no map is called '{unknown[0]}'; this view has {', '.join(shown)}")
     maps = [shown[name] for name in step.maps if name != "table"]
-    across = 2 if len(maps) <= 4 and "table" not in step.maps else 4
+    across = 2 if len(maps) <= 4 else 4
     rows = [Row("", maps[start : start + across]) for start in range(0, len(maps), across)]
-    return rows + ([Row("", [shown["table"]])] if "table" in step.maps else [])
+    tables = [replace(table, span=across) for name in step.maps if isinstance(table := shown[name], Table)]
+    return rows + [Row("", [table]) for table in tables]

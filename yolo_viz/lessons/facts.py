@@ -19,13 +19,11 @@ def facts_of(scene: Scene, frame: Frame, opening: Scene) -> Facts:
     """`opening` is the scene that the step started from."""
 
     def under(**changes: Any) -> Facts:
-        return _facts_after(
-            scene.replace(**changes).to_json(), 0, frame.view.mode == "overlap", frame.view.scale
-        )
+        return facts_at(scene.replace(**changes), frame.view)
 
     def descended(steps: int, **changes: Any) -> Facts:
         # From the opening scene, so that it is computed once and not at every move of a drag.
-        return _facts_after(opening.replace(**changes).to_json(), steps, False, frame.view.scale)
+        return facts_at(opening.replace(**changes), frame.view, steps)
 
     sizes = [{"w": x1 - x0, "h": y1 - y0} for x0, y0, x1, y1 in scene.labels[:, :4].tolist()]
     common = {"scene": scene, "under": under, "descended": descended, "box": sizes}
@@ -59,9 +57,15 @@ def facts_of(scene: Scene, frame: Frame, opening: Scene) -> Facts:
     }
 
 
-@functools.lru_cache(32)
-def _facts_after(scene_json: str, steps: int, overlap: bool, scale: int) -> Facts:
-    """Cached, because a whole class asks the same what-if of the same scene."""
+def facts_at(scene: Scene, view: View, steps: int = 0) -> Facts:
+    """The facts of `scene`, after `steps` of descent."""
+    plain = View(mode="overlap") if view.mode == "overlap" else View(scale=view.scale, inputs=view.inputs)
+    return _remembered(scene.to_json(), plain, steps)
+
+
+@functools.lru_cache(64)
+def _remembered(scene_json: str, view: View, steps: int) -> Facts:
+    """A whole class asks the same what-if of the same scene."""
     scene = parse_scene(scene_json.encode(), "the lesson's scene")
     scene = descend(scene, steps) if steps else scene
-    return facts_of(scene, frame_of(scene, View(mode="overlap" if overlap else "maps", scale=scale)), scene)
+    return facts_of(scene, frame_of(scene, view), scene)

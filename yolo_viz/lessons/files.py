@@ -24,8 +24,8 @@ class Step(Record):
     text: str
     # Either a question, answered before the maps show: each choice, with the condition that makes it right.
     question: str = ""
-    choices: dict[str, str] = {}
-    # Or a task, done when `check` holds. `solution` holds scene fields that do it, or {"descend": steps}.
+    choices: dict[str, str | bool] = {}
+    # Or a task, done when `check` holds. `solution` is for the tests: scene fields, `view` or `descend`.
     task: str = ""
     check: str = ""
     solution: dict[str, Any] = {}

@@ -3,7 +3,7 @@
 import { shade } from "./colours.js";
 import { gridLines } from "./picture.js";
 
-const SMALLEST_TEXT = 9;
+const SMALLEST_TEXT = 10;
 
 // As short as a cell needs: .53, 12, 4e-3.
 export function brief(value) {
@@ -14,12 +14,13 @@ export function brief(value) {
   return (value < 0 ? "−" : "") + text;
 }
 
+// Returns whether the strips had room for their numbers.
 export function drawHeatmap(pen, board, panel, theme, width, height) {
   const { values } = panel;
   const [rows, columns, strips] = [values.length, values[0].length, values[0][0].length];
   const [cellW, cellH] = [width / columns, height / rows];
   const stripH = cellH / strips;
-  const size = Math.min(Math.floor(stripH - 1), Math.floor(cellW / 2.6), 20);
+  const size = Math.min(Math.floor(stripH + 0.5), Math.floor(cellW / 2.1), 22);
   const labels = [];
   pen.rect(0, 0, width, height, { fill: theme.paper });
   values.forEach((line, row) =>
@@ -41,6 +42,7 @@ export function drawHeatmap(pen, board, panel, theme, width, height) {
   if (Math.min(cellW, cellH) >= 5) pen.path(gridLines(rows, columns, cellW, cellH, width, height), { stroke: theme.line, alpha: 0.8 });
   pen.rect(0.5, 0.5, width - 1, height - 1, { stroke: theme.line });
   for (const [text, x, y, fill] of labels) pen.text(text, x, y, { fill, size, align: "center" });
+  return size >= SMALLEST_TEXT;
 }
 
 // The colours at the two ends and the middle of a panel's scale.

@@ -33,7 +33,7 @@ export function buildLayout(root, board, data, course) {
         ".yv-stage",
         {},
         el(".yv-left", {}, kind === "main" && add(pictureBar(board)), add(picturePart(board)), withBars && add(captionPart(board))),
-        el(".yv-right", {}, withBars && add(mapsBar(board)), add(mapsPart(board, kind === "main" && legend)), kind !== "still" && add(total)),
+        el(".yv-right", {}, withBars && add(mapsBar(board)), add(mapsPart(board, kind === "main" && legend)), !["still", "overlap"].includes(kind) && add(total)),
       ),
       add(presentingPart(board, course)),
     ),
@@ -43,7 +43,8 @@ export function buildLayout(root, board, data, course) {
 
   let theme;
   let size = 0;
-  new ResizeObserver(() => board.changed((size += 1))).observe(root.querySelector(".yv-stage"));
+  const observer = new ResizeObserver(() => board.changed((size += 1)));
+  for (const room of root.querySelectorAll(".yv-maps, .yv-picture-room")) observer.observe(room);
   return {
     themeChanged: () => (theme = null),
     update() {

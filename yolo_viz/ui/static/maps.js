@@ -64,8 +64,9 @@ function tablePart({ title, span }) {
 
 function panelPart(board, panel, tip) {
   const canvas = el("canvas");
-  const [inspected, hovered] = [el(".yv-inspected"), el(".yv-hovered")];
-  const map = el(".yv-map", { "data-map": panel.name, role: "img", tabIndex: 0 }, canvas, inspected, hovered);
+  const [inspected, hovered, callout] = [el(".yv-inspected"), el(".yv-hovered"), el(".yv-callout")];
+  let numbered = true;
+  const map = el(".yv-map", { "data-map": panel.name, role: "img", tabIndex: 0 }, canvas, inspected, hovered, callout);
   const room = el(".yv-room", {}, map);
   const [total, low, bar, high] = [el("b"), el("span"), el("i"), el("span")];
   const title = board.kind === "still" ? el("span.yv-title", {}, panel.title) : button(panel.title, () => openLarge(board, panel, map), { className: "yv-title" });
@@ -121,13 +122,22 @@ function panelPart(board, panel, tip) {
       const [width, height] = [Math.min(roomW, roomH * aspect * MOST_STRETCH), Math.min(roomH, (roomW / aspect) * 1.1)].map(Math.floor);
       Object.assign(map.style, { width: `${width}px`, height: `${height}px` });
       element.style.setProperty("--map-width", `${width}px`);
-      drawHeatmap(new CanvasPen(canvas, width, height), board, panel, theme, width, height);
+      numbered = drawHeatmap(new CanvasPen(canvas, width, height), board, panel, theme, width, height);
     },
     mark() {
       const [rows, columns] = [panel.values.length, panel.values[0].length];
       for (const [marker, cell] of [[inspected, board.view.cell], [hovered, board.dragging ? null : board.hover]]) {
         marker.hidden = !cell || !onGrid() || cell[0] >= rows || cell[1] >= columns;
         if (!marker.hidden) marker.style.cssText = `top:${(100 * cell[0]) / rows}%;left:${(100 * cell[1]) / columns}%;height:${100 / rows}%;width:${100 / columns}%`;
+      }
+      // Where the cells are too small for numbers, the cell being looked at shows its own beside it.
+      const [row, column] = (!board.dragging && board.hover) || board.view.cell || [];
+      const values = panel.values[row]?.[column] ?? [];
+      callout.hidden = numbered || !onGrid() || values.every((value) => value === 0);
+      if (!callout.hidden) {
+        callout.textContent = values.map(brief).join("\n");
+        const across = column < columns / 2 ? `left:calc(${(100 * (column + 1)) / columns}% + 3px)` : `right:calc(${100 - (100 * column) / columns}% + 3px)`;
+        callout.style.cssText = `${across};${row < rows / 2 ? `top:${(100 * row) / rows}%` : `bottom:${100 - (100 * (row + 1)) / rows}%`}`;
       }
       map.ariaLabel = board.view.cell ? describe(board.view.cell) : `${panel.title} heatmap. ${panel.note}`;
     },

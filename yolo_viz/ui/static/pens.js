@@ -1,7 +1,7 @@
 // The picture and the maps are drawn with a pen, so the screen, PNG and SVG share one drawing code.
 // A style has any of: fill, stroke, width, dash, alpha; and for text size, align, bold.
 
-const FONT = "system-ui, sans-serif";
+const FONT = '"Source Sans", system-ui, sans-serif';
 const ruler = document.createElement("canvas").getContext("2d");
 
 export function textWidth(text, size) {

@@ -19,8 +19,8 @@ export function predictedIn(board, cell) {
   return (cell && sameGrid && board.frame.predicted[cell[0]]?.[cell[1]]) || [];
 }
 
-// A question hides the loss's answer until it is answered, and a presenter until the second row.
-export function answersHidden(board) {
+// A question hides the loss's verdicts until it is answered, and a presenter until the second row.
+function answersHidden(board) {
   return board.locked || (board.view.revealed !== null && board.view.revealed < 2);
 }
 
@@ -28,7 +28,7 @@ export function drawPicture(pen, board, theme, width, photo, { pointer = true, l
   const { scene, view, frame, grid } = board;
   const zoom = width / scene.width;
   const height = scene.height * zoom;
-  const size = large ? 17 : width > 620 ? 14 : 12;
+  const size = large ? 19 : width > 620 ? 16 : 13;
   const place = (xyxy) => xyxy.map((edge) => clamp(edge * zoom, -FAR, FAR));
   const outline = ([x0, y0, x1, y1]) => `M${x0} ${y0}H${x1}V${y1}H${x0}z`;
   const withHalo = (path, style) => {
@@ -85,7 +85,7 @@ export function drawPicture(pen, board, theme, width, photo, { pointer = true, l
     dot(place(xyxy), { stroke: theme.ink, width: 1.5 });
     if (label) tag(label, place(xyxy)[2] - textWidth(label, size) - 7, place(xyxy)[3] - size - 4, theme.ink);
   };
-  if (shown && !twoBoxes) {
+  if (!twoBoxes && (shown || board.locked)) {
     const opened = board.editing === "predicted" ? view.cell : (hover ?? (board.kind === "lesson" ? view.cell : null));
     for (const [row, column, box] of frame?.answering ?? []) {
       const xyxy = predictedIn(board, [row, column])[box];
@@ -93,7 +93,7 @@ export function drawPicture(pen, board, theme, width, photo, { pointer = true, l
     }
     predictedIn(board, opened).forEach((xyxy, box) => {
       const dragged = board.draggedPredicted?.box === box ? board.draggedPredicted.xyxy : xyxy;
-      if (view.box === null || view.box === box) predictedBox(dragged, `${board.isV1 ? "box" : "from a"}${board.isV1 ? " " : ""}${box}`);
+      if (view.box === null || view.box === box) predictedBox(dragged, `${board.boxName} ${box}`);
     });
   }
   for (const mark of shown ? (frame?.marks ?? []) : []) {

@@ -152,9 +152,9 @@ export function totalPart(board) {
     element,
     update() {
       const { frame, view } = board;
-      element.hidden = frame?.total === undefined;
-      element.classList.toggle("yv-covered", board.locked || (view.revealed !== null && view.revealed < frame?.rows.length));
-      if (element.hidden || frame === shown) return;
+      const absent = frame?.total === undefined;
+      element.classList.toggle("yv-covered", absent || board.locked || (view.revealed !== null && view.revealed < frame.rows.length));
+      if (absent || frame === shown) return;
       shown = frame;
       total.textContent = frame.total?.toFixed(3) ?? "NaN";
       const term = ([name, value], index) => [index ? " + " : " = ", el("span", {}, swatch(board.catalogue.colours.terms[name]), `${name} ${value?.toFixed(3)}`)];
