@@ -45,7 +45,7 @@ def thinned(curve: Curve) -> Curve:
 
 
 def terms_chart(settings: RunSettings, history: History, stride: int | None = None) -> Chart:
-    """The weighted terms of the whole loss with its total and weight decay, or the plain terms of one scale."""
+    """The weighted terms of the loss with its total and weight decay, or the plain terms of one scale."""
     prefix = f"stride{stride}/" if stride else ""
     lines = [(term, prefix + term, palette.TERM_COLOURS[term], "solid") for term in settings.family.weights]
     if not stride:

@@ -141,7 +141,7 @@ class TrainingQueue:
         own = [run for run in self.runs(visitor) if any(ticket.run == run.folder.name for ticket in tickets)]
         self.limits.check_line(runs, sum(not self.status(run).is_over for run in own), len(tickets))
         self._line.visitors_folder.mkdir(exist_ok=True)
-        self.limits.check_disk(size, self._folder_of(visitor), list(map(self._line.run_folder, tickets)))
+        self.limits.check_disk(size, self._folder_of(visitor), tickets)
 
     def _folder_of(self, visitor: str) -> Path:
         if not re.fullmatch(r"[a-z0-9_]{1,64}", visitor):

@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from yolo_viz.errors import InputError
+from yolo_viz.training.queue_line import Ticket
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import NETWORKS, RunSettings
 
@@ -49,14 +50,14 @@ class QueueLimits:
         if saved + wanted > self.saved_each:
             raise QueueFull(f"You have {saved} saved runs; the limit is {self.saved_each}. Delete one first.")
 
-    def check_disk(self, wanted: int, own_folder: Path, queued: Collection[Path]) -> None:
+    def check_disk(self, wanted: int, own_folder: Path, tickets: Collection[Ticket]) -> None:
         """Runs in the line count as the most that they can grow to."""
         own = total = promised = 0
-        growing = set(map(str, queued))
+        growing = {(ticket.visitor, ticket.run) for ticket in tickets}
         for visitor in os.scandir(own_folder.parent):
             for entry in os.scandir(visitor) if visitor.is_dir() else ():
                 size, growth = _sizes(entry.path, entry.stat().st_mtime_ns)
-                growth *= entry.path in growing
+                growth *= (visitor.name, entry.name) in growing
                 charge = max(size + growth, _LEAST_CHARGE)
                 own += charge * (visitor.name == own_folder.name)
                 total += charge
