@@ -6,12 +6,15 @@ from yolo_viz.ui.encoder.exercise import run_exercise
 from yolo_viz.ui.encoder.layouts import pick_layout
 from yolo_viz.ui.encoder.own_tensor import check_upload, pick_tensor
 from yolo_viz.ui.encoder.scenes import pick_scene
+from yolo_viz.ui.encoder.style import use_compact_style
 from yolo_viz.ui.encoder.verdicts import show_comparison
 from yolo_viz.ui.widgets import input_errors_shown
 
-scene_bar = st.container(horizontal=True, vertical_alignment="center")
-tensor_bar = st.container(horizontal=True, vertical_alignment="center")
-messages = st.container()
+use_compact_style()
+page = st.container(key="encoder_page")
+scene_bar = page.container(horizontal=True, vertical_alignment="center")
+tensor_bar = page.container(horizontal=True, vertical_alignment="center")
+messages = page.container(key="encoder_messages")
 
 scene = diagnosis = None
 with messages, input_errors_shown():
@@ -28,4 +31,5 @@ if scene:
         else:
             diagnosis = run_exercise(scene, layout, tensor_bar)
 if diagnosis is not None:
-    show_comparison(diagnosis, "Yours" if upload else "Planted", scene_bar)
+    with page:
+        show_comparison(diagnosis, "Yours" if upload else "Planted", scene_bar)

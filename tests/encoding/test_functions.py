@@ -73,6 +73,19 @@ def test_correct_functions_pass(function):
     assert_encoder(function, "darknet")
 
 
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+def test_tensorflow_tensors(dtype):
+    import tensorflow as tf
+
+    assert_encoder(lambda *given: tf.cast(looping(*given), dtype), "darknet")
+
+
+@pytest.mark.parametrize("options", [{"grid": 0}, {"classes": 0}, {"classes": 10**9}, {"size": (0, 0)}])
+def test_impossible_options_are_refused(options):
+    with pytest.raises(InputError):
+        check_encoder(looping, "darknet", **options)
+
+
 def test_a_function_for_one_image_size():
     def fixed(boxes, labels):
         return looping(boxes, labels, 416, 416)

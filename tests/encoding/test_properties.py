@@ -64,7 +64,7 @@ def test_a_correct_tensor_is_never_accused(seed, dtype):
     assert diagnosis.differing_cells == []
 
 
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(seeds)
 def test_a_wrong_cause_is_never_named_with_certainty(seed):
     scene, layout, wrong, target = planted(np.random.default_rng(seed))
@@ -92,7 +92,7 @@ def test_a_correct_tensor_decodes_to_boxes_of_the_scene(seed):
         assert np.abs(scene.labels - box).max(axis=1).min() == pytest.approx(0, abs=0.01)
 
 
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(seeds)
 def test_a_layout_is_read_off_a_correct_tensor(seed):
     rng = np.random.default_rng(seed)

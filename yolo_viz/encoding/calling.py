@@ -21,7 +21,7 @@ _NAMES = {
     "size": _OF_IMAGE + "wh",
     "image": "image|img",
     "grid": "s|grid(_size|_num)?",
-    "class_count": "(?-i:C)|nc|(n|num)_?class(es)?|class_(num|count)",
+    "classes": "(?-i:C)|nc|(n|num)_?class(es)?|class_(num|count)",
 }
 _OF_THE_IMAGE = {"width", "height", "shape", "size", "image", "scene"}
 _ADVICE = "wrap it, as in `lambda boxes, labels, width, height: encode(...)`"
@@ -69,7 +69,7 @@ class Caller:
             "size": (scene.width, scene.height),
             "image": np.zeros((scene.height, scene.width, 3), np.uint8),
             "grid": scene.grid,
-            "class_count": len(scene.classes),
+            "classes": len(scene.classes),
         }
         by_position = [values[role] for p, role in self.roles.items() if p.kind is p.POSITIONAL_ONLY]
         by_name = {p.name: values[role] for p, role in self.roles.items() if p.kind is not p.POSITIONAL_ONLY}

@@ -36,9 +36,7 @@ class Setup:
         self.roles = roles = np.array(layout.roles(len(scene.classes)))
         self.depth = len(roles)
         if len(self.boxes) * max(self.depth, len(scene.classes)) > MOST_BOX_CHANNELS:
-            raise InputError(
-                f"boxes x channels is above the limit of {MOST_BOX_CHANNELS:,}; check a scene with fewer boxes"
-            )
+            raise InputError(f"boxes x channels is above the limit of {MOST_BOX_CHANNELS:,}; use fewer boxes")
         self.channels = {role: np.flatnonzero(roles == role) for role in ("conf", "class-index")}
         self.slots = np.column_stack([np.flatnonzero(roles == role) for role in "xywh"])  # [slot, xywh]
         self.class_blocks = np.flatnonzero(roles == "classes").reshape(-1, len(scene.classes))

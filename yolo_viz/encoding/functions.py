@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from yolo_viz import limits
 from yolo_viz.encoding.calling import Caller
 from yolo_viz.encoding.diagnosis import Diagnosis, Verdict, check_target
@@ -15,7 +17,9 @@ from yolo_viz.encoding.probes import probe_scenes
 from yolo_viz.encoding.search import Cause, find_causes
 from yolo_viz.encoding.tensors import as_arrays, batches
 from yolo_viz.errors import InputError
+from yolo_viz.json_files import validate
 from yolo_viz.scene import Scene
+from yolo_viz.settings import LossSettings
 
 _GRID, _CLASS_COUNT = 7, 20  # the paper's
 # A flat tensor can suit several grids, so the usual ones go first.
@@ -84,13 +88,14 @@ def check_encoder(
     for an encoder that takes images of one size only.
     """
     layout = as_layout(layout)
-    given = {"grid": grid, "class_count": classes}
-    call = Caller(encode, settled={role for role, value in given.items() if value is not None})
+    names = _numbered(int(classes)) if isinstance(classes, int | np.integer) else classes
+    given = {key: value for key, value in (("grid", grid), ("classes", names)) if value is not None}
+    validate(LossSettings, given, "check_encoder")
+    call = Caller(encode, settled=set(given))
     if size is None and not call.takes_image_size:
         raise InputError(
             "the encoder takes no width and height: give the size it assumes, as size=(448, 448)"
         )
-    names = _numbered(classes) if isinstance(classes, int) else classes
     if grid is None or names is None:
         grid, names = _read_dimensions(call, layout, grid, names, size)
 
@@ -128,7 +133,7 @@ def _read_dimensions(
     fallback = names or _numbered(_CLASS_COUNT if blocks else 2)
     others = len(layout.channels) - blocks
     for scene in probe_scenes(fallback, grid or _GRID, size).values():
-        # Any encoder has a class 0 and a class 1 or the empty scene; what it raises is reported later.
+        # The lowest classes are the likeliest to exist. What the encoder raises is reported later.
         for index in (0, 1):
             boxes = [box.replace(class_index=min(index, len(fallback) - 1)) for box in scene.boxes]
             with contextlib.suppress(Exception):

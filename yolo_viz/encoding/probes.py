@@ -77,5 +77,12 @@ def probe_scenes(classes: Sequence[str], grid: int, size: tuple[int, int] | None
 
 def revealing_scenes(classes: Sequence[str], grid: int) -> list[Scene]:
     """Single scenes on which each mistake shows, and shows differently."""
-    shapes, indices = [*_in_one_cell(grid)[:2], *_CENTRAL], _inner_classes(len(classes), 2)
+    (u, v, _, _), _, (near_u, near_v, _, _) = _in_one_cell(grid)
+    shapes = [
+        (u, v, 0.38, 0.16),
+        (near_u, near_v, 0.14, 0.52),
+        (0.23, 0.68, 0.22, 0.36),
+        (0.405, 0.17, 0.3, 0.2),
+    ]
+    indices = _inner_classes(len(classes), 2)
     return [_scene(size, shapes, indices, classes, grid) for size in ((500, 375), _WIDE, _TALL)]

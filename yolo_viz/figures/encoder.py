@@ -44,6 +44,8 @@ def comparison_rows(diagnosis: Diagnosis, whose: str = "Yours", page: int | None
     rows = [Row(whose, []), Row("Right", []), Row("Difference", [])]
     for column in _overview(diagnosis) if page is None else _page(diagnosis, page):
         high = max(np.abs(np.nan_to_num(tensor[..., column.channels])).max() for tensor in (theirs, right))
+        if (theirs[..., column.channels] < 0).any():  # below zero is blue, as the box's channels are
+            column = column._replace(colour=palette.POSITIVE)
         rows[0].items.append(_panel("theirs", column, theirs, high))
         rows[1].items.append(_panel("right", column, right, high))
         changes = _panel("difference", column._replace(colour=palette.POSITIVE), difference, 0)
@@ -90,6 +92,8 @@ def decoded_marks(diagnosis: Diagnosis) -> list[Mark]:
     marks = []
     for *xyxy, index in diagnosis.boxes[:_MOST_OUTLINES].tolist():
         is_true = ((np.abs(labels[:, :4] - xyxy).max(axis=1) <= slack) & (labels[:, 4] == index)).any()
+        # Drawn just inside the picture, so that a box far too large still shows.
+        xyxy = np.clip(xyxy, slack, np.tile([scene.width, scene.height], 2) - slack).tolist()
         name = scene.classes[int(index)] if 0 <= index < len(scene.classes) else "no class"
         marks.append(
             Mark("box", xyxy, palette.MASK, "") if is_true else Mark("box", xyxy, palette.FAULT, name)

@@ -5,6 +5,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from yolo_viz.encoding.diagnosis import Diagnosis, check_target, encode_target
 from yolo_viz.encoding.exercise import mistake_for_round
+from yolo_viz.encoding.fitting import LayoutFit
 from yolo_viz.encoding.layout import Layout
 from yolo_viz.encoding.mistakes import MISTAKES
 from yolo_viz.scene import Scene
@@ -29,7 +30,7 @@ def run_exercise(scene: Scene, layout: Layout, bar: DeltaGenerator) -> Diagnosis
     bar.button(
         "Reveal", type="primary", disabled=revealed, on_click=lambda: state.update(encoder_revealed=True)
     )
-    bar.button("Next", help="Plant another mistake", on_click=_start_round, args=(number + 1,))
+    bar.button("Next mistake", on_click=_start_round, args=(number + 1,))
     chosen = bar.popover("Plant").multiselect(
         "Choose one or two mistakes yourself",
         list(MISTAKES),
@@ -47,9 +48,15 @@ def run_exercise(scene: Scene, layout: Layout, bar: DeltaGenerator) -> Diagnosis
         st.info("What is planted changes nothing in this scene and layout: the tensor is correct.")
     elif revealed:
         fitting = {code for found in (diagnosis.mistakes, *diagnosis.alternatives) for code in found}
-        good = guess is None or guess in fitting | set(planted)
+        good = guess in fitting | set(planted)
+        alert = st.info if guess is None else st.success if good else st.error
         judged = "" if guess is None else "Well spotted. " if good else f"Not {guess}. "
-        show_verdict(diagnosis, f"**{judged}Planted: {' and '.join(planted)}.** ", good)
+        show_verdict(diagnosis, f"**{judged}Planted: {' and '.join(planted)}.** ", alert)
+    else:
+        st.info(
+            f"This tensor's encoder makes {'one mistake' if len(planted) == 1 else 'two mistakes'}. "
+            f"Compare the maps and the boxes, guess, then reveal.  \nIts layout: `{LayoutFit(layout)}`"
+        )
     return diagnosis
 
 

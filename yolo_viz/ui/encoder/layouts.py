@@ -1,6 +1,7 @@
 """Pick a preset, declare a layout, or take one that fits the tensor."""
 
 import json
+from itertools import cycle
 from typing import Any, get_args
 
 import streamlit as st
@@ -12,12 +13,13 @@ from yolo_viz.scene import Scene
 from yolo_viz.ui.widgets import input_errors_shown, plain
 
 _OWN = "My own layout"
+_FORM_WIDTH = 640
 _UNITS = {
-    "cell": "cell: counted in cells (x, y from the cell's corner)",
+    "cell": "cell: in cells, x and y within the cell",
     "image": "image: a fraction of the image",
     "pixels": "pixels",
-    "offset-image": "offset-image: from the cell's corner, as a fraction of the image",
-    "sqrt-image": "sqrt-image: the root of a fraction of the image",
+    "offset-image": "offset-image: within the cell, over the image size",
+    "sqrt-image": "sqrt-image: the root of that fraction",
 }
 _SWITCHES = {
     "columns_first": "Indexed [column, row]",
@@ -35,15 +37,16 @@ def pick_layout() -> Layout:
     st.selectbox(
         "Layout",
         [*PRESETS, *([_OWN] if name == _OWN else [])],
+        format_func=lambda name: name if name == _OWN else f"Layout: {name}",
         key="encoder_preset",
         on_change=_use_preset,
         label_visibility="collapsed",
-        width=230,
+        width=250,
     )
     with st.popover("Edit layout"):
         _layout_form(layout)
         st.caption("As a file for `yolo-viz check --layout`:")
-        st.code(json.dumps(layout.to_fields()), "json", wrap_lines=True, width=460)
+        st.code(json.dumps(layout.to_fields()), "json", wrap_lines=True, width=_FORM_WIDTH)
     return layout
 
 
@@ -70,23 +73,29 @@ def _use_preset() -> None:
 
 
 def _layout_form(layout: Layout) -> None:
-    with st.form("encoder_layout_form", border=False, width=460):
+    with st.form("encoder_layout_form", border=False, width=_FORM_WIDTH):
         blocks = ", ".join(get_args(Block))
         channels = st.text_input(f"Channels in order: {blocks}", " ".join(layout.channels), 2000)
-        fields = layout.to_fields() | {"channels": channels.replace(",", " ").split()}
-        for field, label, unit in (("xy", "x and y", CentreUnit), ("wh", "w and h", SizeUnit)):
+        fields: dict[str, Any] = {"channels": channels.replace(",", " ").split()}
+        left, right = st.columns(2)
+        for column, field, label, unit in (
+            (left, "xy", "x and y", CentreUnit),
+            (right, "wh", "w and h", SizeUnit),
+        ):
             units = get_args(unit)
-            fields[field] = st.selectbox(label, units, units.index(fields[field]), _UNITS.__getitem__)
+            fields[field] = column.selectbox(
+                label, units, units.index(getattr(layout, field)), _UNITS.__getitem__
+            )
+        width, height = layout.input_size or (None, None)
         sides = [
             column.number_input(
-                f"Pixels of a resized {label}", 1, limits.IMAGE_SIDE, side, placeholder="not resized"
+                f"Resized {label}, for pixels", 1, limits.IMAGE_SIDE, side, placeholder="not resized"
             )
-            for column, label, side in zip(
-                st.columns(2), ("width", "height"), layout.input_size or (None, None), strict=True
-            )
+            for column, label, side in ((left, "width", width), (right, "height", height))
         ]
         fields["input_size"] = [side or max(filter(None, sides)) for side in sides] if any(sides) else None
-        fields |= {field: st.checkbox(label, getattr(layout, field)) for field, label in _SWITCHES.items()}
+        for column, (field, label) in zip(cycle([left, right]), _SWITCHES.items()):
+            fields[field] = column.checkbox(label, getattr(layout, field))
         if st.form_submit_button("Apply", type="primary"):
             with input_errors_shown():
                 _use(_OWN, as_layout(fields))

@@ -21,12 +21,16 @@ _RECIPES = {
 
 
 def pick_tensor() -> Upload | None:
-    with st.popover("Check your own tensor"):
-        st.markdown("Run your encoder on this scene's boxes, save its target, and upload that here.")
+    st.markdown("**Your tensor**", width="content")
+    upload = kept_upload("encoder_tensor", "Your target tensor", ["npy", "npz"])
+    with st.popover("How to save one"):
+        st.markdown(
+            f"Run your encoder on this scene's boxes, and upload a .npy or .npz of up to {UPLOAD_MB} MB."
+        )
         for framework, recipe in _RECIPES.items():
             st.caption(framework)
             st.code(recipe, width=620)
-    return kept_upload("encoder_tensor", "Your target tensor", ["npy", "npz"])
+    return upload
 
 
 def check_upload(scene: Scene, upload: Upload, layout: Layout, bar: DeltaGenerator) -> Diagnosis | None:
@@ -46,14 +50,15 @@ def check_upload(scene: Scene, upload: Upload, layout: Layout, bar: DeltaGenerat
         arrays = {key: arrays[key] for key in keys or arrays}
     index = None
     if (size := batch_size(arrays, layout, scene.grid, len(scene.classes))) > 1:
-        index = bar.selectbox(
-            "Image of the batch",
-            range(size),
-            format_func="Batch index {}".format,
-            key="encoder_batch_index",
+        bar.markdown("Batch index", width="content")
+        index = bar.number_input(
+            "Batch index",
+            0,
+            size - 1,
+            key=f"encoder_batch_index_{size}",
             persist_state="session",
             label_visibility="collapsed",
-            width=160,
+            width=130,
         )
     asked = bar.toggle("Which layouts fit?", key="encoder_fit", persist_state="session")
 

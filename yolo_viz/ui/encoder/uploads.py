@@ -34,12 +34,12 @@ def kept_upload(key: str, label: str, types: list[str]) -> Upload | None:
     st.file_uploader(
         label,
         types,
-        key=f"{key}_{token}",
+        key=f"encoder_upload_{token}",
         max_upload_size=UPLOAD_MB,
         on_change=_replace,
         args=(key,),
         label_visibility="collapsed",
-        width=250,
+        width=100,
     )
     if upload:
         name = plain(upload.name[-30:])
@@ -50,7 +50,7 @@ def kept_upload(key: str, label: str, types: list[str]) -> Upload | None:
 def _replace(key: str) -> None:
     """Keep what the picker holds, if anything, under a new token, which also empties the picker."""
     old, new = st.session_state[key], secrets.token_hex(16)
-    file = st.session_state.get(f"{key}_{old}")
+    file = st.session_state.get(f"encoder_upload_{old}")
     st.session_state[key] = new
     with _lock:
         _uploads.pop(old, None)

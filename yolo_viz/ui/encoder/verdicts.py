@@ -1,5 +1,6 @@
 """Show a diagnosis: the verdict, and the maps beside the picture."""
 
+from collections.abc import Callable
 from itertools import islice
 
 import streamlit as st
@@ -14,12 +15,14 @@ from yolo_viz.ui.widgets import plain
 _CELLS_LISTED = 200
 
 
-def show_verdict(diagnosis: Diagnosis, opening: str = "", good: bool | None = None) -> None:
+def show_verdict(
+    diagnosis: Diagnosis, opening: str = "", alert: Callable[[str], object] | None = None
+) -> None:
     sentences = [diagnosis.verdict, *diagnosis.clues]
     if diagnosis.unseen:
         sentences.append(f"This scene cannot show {', '.join(diagnosis.unseen)}.")
     fixes = [f"  \nRight: `{formula}`" for formula in diagnosis.fixes.values()]
-    alert = st.success if (diagnosis.correct if good is None else good) else st.error
+    alert = alert or (st.success if diagnosis.correct else st.error)
     with st.container(horizontal=True, vertical_alignment="center"):
         alert(opening + plain(" ".join(sentences)) + "".join(fixes))
         if diagnosis.better_scene:

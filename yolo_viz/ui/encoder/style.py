@@ -1,0 +1,18 @@
+"""Makes the controls, the verdict and all eighteen maps fit a 1366x768 screen, with numbers in the cells."""
+
+import streamlit as st
+
+_CSS = """
+.st-key-encoder_page, .st-key-encoder_messages { gap: 0.5rem }
+.st-key-encoder_page [data-testid="stAlertContainer"] { padding-block: 0.5rem }
+[class*="st-key-encoder_upload"] [data-testid="stFileUploaderDropzone"] {
+  padding: 0; height: auto; min-height: 0; border: 0; outline: 0; box-shadow: none; background: none
+}
+[class*="st-key-encoder_upload"] [data-testid="stFileUploaderDropzoneInstructions"] { display: none }
+@media (min-width: 1000px) { .st-key-encoder_page .yv-still .yv-left { width: 26% } }
+@media (min-width: 1600px) { .st-key-encoder_page .yv-still .yv-left { width: 33% } }
+"""
+
+
+def use_compact_style() -> None:
+    st.html(f"<style>{_CSS}</style>")
