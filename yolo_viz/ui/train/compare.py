@@ -16,18 +16,7 @@ from yolo_viz.ui.train.tables import show_table
 
 _CURVES = {"map50": "mAP@0.5", "map75": "mAP@0.75", "total": "total loss", "weight_decay": "weight decay"}
 _THRESHOLD = 0.25
-_SETTINGS = (
-    "loss",
-    "network",
-    "data",
-    "optimiser",
-    "rate",
-    "weight_decay",
-    "batch",
-    "seed",
-    "steps",
-    "seconds",
-)
+_SETTINGS = ("loss", "network", "optimiser", "rate", "weight_decay", "batch", "seed", "steps", "seconds")
 
 
 def show_comparison(runs: Sequence[Run]) -> None:
@@ -112,6 +101,7 @@ def _differences(runs: Sequence[RunSettings]) -> list[str]:
             for name in _SETTINGS
             if getattr(run, name) is not None
         ]
+        + [f"data {saved.data_name(run)}"]
         + [f"{term} × {weight:g}" for term, weight in run.weights.items()]
         + [f"{run.family.switches[name].title}: {side}" for name, side in run.switches.items()]
         + ["fitted anchors"] * bool(run.anchors)

@@ -25,9 +25,7 @@ _DEFAULT_SECONDS = 20
 def choose_fields() -> dict[str, Any]:
     """The row of choices, as fields of RunSettings, but for the scene or data set itself."""
     _take_fitted_anchors()
-    data: Any = st.selectbox(
-        "Data", list(DATA), format_func=DATA.__getitem__, key="train_data", width=200, **KEPT
-    )
+    data = st.selectbox("Data", list(DATA), format_func=DATA.__getitem__, key="train_data", width=200, **KEPT)
     network = st.selectbox(
         "Network",
         list(NETWORKS),
@@ -69,7 +67,7 @@ def _keys(fields: dict[str, Any]) -> dict[str, str]:
         "optimiser": f"train_optimiser/{network}",
         "rate": f"train_rate/{network}/{optimiser}",
         "weight_decay": f"train_weight_decay/{network}",
-        "batch": f"train_batch/{network}/{fields['data'] == 'scene'}",
+        "batch": f"train_batch/{network}/{fields['data']}",
         "seed": "train_seed",
     }
 
@@ -102,7 +100,7 @@ def _rare_settings(fields: dict[str, Any]) -> None:
         st.number_input(
             "Weight decay", 0.0, 1.0, network.weight_decay, 1e-5, "%g", keys["weight_decay"], **KEPT
         )
-        batch = 1 if fields["data"] == "scene" else network.batch
+        batch = RunSettings.model_construct(network=fields["network"], data=fields["data"]).batch
         st.number_input("Batch", 1, LARGEST_BATCH, batch, key=keys["batch"], **KEPT)
         st.number_input("Seed", 0, 2**32 - 1, 0, key=keys["seed"], **KEPT)
         st.selectbox("Budget in", ["steps", "seconds"], key="train_unit", **KEPT)

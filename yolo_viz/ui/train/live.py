@@ -1,17 +1,17 @@
 """The curves of one run, and its held-out pictures."""
 
+import html
+
 import streamlit as st
 
 from yolo_viz.figures import training as charts
 from yolo_viz.figures.training_gallery import Gallery, gallery_html, preview_gallery
 from yolo_viz.training.runs import Run
-from yolo_viz.training.settings import RunSettings
+from yolo_viz.training.settings import NMS_IOU, THRESHOLD, RunSettings
 from yolo_viz.ui.train import saved
 from yolo_viz.ui.train.form import KEPT
 
-# YOLOv1's score is a product, and stays near 0.55 for a good box. YOLOv4 barely charges for the background's.
-_CONFIDENCE = {"v1": 0.2, "v4": 0.5}
-_NMS_IOU = 0.45
+_CONFIDENCE = {"v1": THRESHOLD, "v4": 0.5}  # YOLOv4 charges little for confidence in the background
 
 
 def show_chart(chart: charts.Chart, key: str) -> None:
@@ -32,7 +32,7 @@ def show_live(settings: RunSettings, run: Run | None) -> None:
             least, usual = saved.LEAST_CONFIDENCE, _CONFIDENCE[settings.family.name]
             key = f"train_confidence/{settings.family.name}"
             confidence = st.slider("Confidence", least, 1.0, usual, 0.01, key=key, **KEPT)
-            nms_iou = st.slider("NMS IoU", 0.05, 1.0, _NMS_IOU, 0.05, key="train_nms", **KEPT)
+            nms_iou = st.slider("NMS IoU", 0.05, 1.0, NMS_IOU, 0.05, key="train_nms", **KEPT)
         frame.html(_pictures(settings, run, confidence, nms_iou))
 
 
@@ -53,7 +53,10 @@ def _pictures(settings: RunSettings, run: Run | None, confidence: float, nms_iou
     name = "The scene" if settings.scene else "Held-out pictures"
     if run and (steps := run.snapshot_steps()):
         found = saved.detections(run, steps[-1], confidence, nms_iou)
-        heading = _heading(f"{name} at step {steps[-1]:,}", "true boxes solid, detections dashed")
+        note = "true boxes solid, detections dashed"
+        if settings.dataset and (plan := run.plan()):
+            note += f"; {plan.data_summary}"
+        heading = _heading(f"{name} at step {steps[-1]:,}", note)
         return heading + gallery_html(saved.gallery(run), found)
     if settings.dataset:
         return _heading(name, "appear once the set has been read") + '<div class="train-gallery"></div>'
@@ -62,7 +65,7 @@ def _pictures(settings: RunSettings, run: Run | None, confidence: float, nms_iou
 
 
 def _heading(title: str, note: str) -> str:
-    return f'<div class="train-heading"><b>{title}</b> {note}</div>'
+    return f'<div class="train-heading"><b>{title}</b> {html.escape(note)}</div>'
 
 
 @st.cache_resource(show_spinner=False)

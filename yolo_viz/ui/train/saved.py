@@ -10,8 +10,10 @@ from yolo_viz.errors import InputError
 from yolo_viz.figures.training import History, thinned
 from yolo_viz.figures.training_gallery import Gallery, run_gallery
 from yolo_viz.launch import runs_folder
+from yolo_viz.losses.catalogue import LOSSES, V4
 from yolo_viz.training.queue import TrainingQueue, run_number
 from yolo_viz.training.runs import Run
+from yolo_viz.training.settings import RunSettings
 from yolo_viz.ui import worker
 
 LEAST_CONFIDENCE = 0.01
@@ -24,7 +26,15 @@ def training_queue() -> TrainingQueue:
 
 
 def title(run: Run) -> str:
-    return f"Run {run_number(run)}: {_summary(run.folder)}"
+    return f"Run {run_number(run)}: {', '.join(_summary(run.folder)) or 'unreadable'}"
+
+
+def has_scales(run: Run) -> bool:
+    return any(LOSSES[loss] is V4 for loss in _summary(run.folder)[:1])
+
+
+def data_name(settings: RunSettings) -> str:
+    return Path(settings.dataset).name if settings.dataset else settings.data
 
 
 def history(run: Run) -> History:
@@ -42,12 +52,13 @@ def detections(run: Run, step: int, confidence: float, nms_iou: float) -> list[n
 
 
 @lru_cache(4096)
-def _summary(folder: Path) -> str:
+def _summary(folder: Path) -> tuple[str, ...]:
+    """The loss, network and data; or nothing, so that a damaged run can still be chosen and deleted."""
     try:
         settings = Run(folder).settings
     except InputError:
-        return "unreadable"
-    return f"{settings.loss}, {settings.network}, {settings.data}"
+        return ()
+    return settings.loss, settings.network, data_name(settings)
 
 
 @lru_cache(128)

@@ -41,4 +41,4 @@ def show_snapshots(run: Run) -> None:
     scene = run.snapshot_scene(step, picture - 1)
     if opened:
         open_on_board(scene)
-    show_board(scene, "train_board")
+    show_board(scene, f"train_board_{run.folder.name}")

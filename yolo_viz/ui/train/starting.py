@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from yolo_viz.errors import InputError
+from yolo_viz.figures.training import RUN_COLOURS
 from yolo_viz.launch import data_folders
 from yolo_viz.losses.catalogue import LOSSES, V1
 from yolo_viz.paths import ASSETS
@@ -32,6 +33,8 @@ def start_form() -> RunSettings | None:
     with row:
         start = st.button("Start", type="primary", disabled=not settings, width=110)
         pair = st.button("nilboy against paper", disabled=not settings)
+        if NETWORKS[fields["network"]].heavy:
+            st.caption("This network wants a GPU.", width="content")
     if settings and start:
         _submit([settings], "Live")
     if settings and pair:
@@ -55,7 +58,8 @@ def _source(fields: dict[str, Any]) -> dict[str, Any] | None:
             raise InputError("The scene on the board has no boxes. Draw one there first.")
         return {"scene": scene.replace(prediction=None, edits=())} if scene else None
     if fields["data"] == "dataset":
-        dataset = pick_dataset("train_dataset")
+        with st.container(key="train_picker"):
+            dataset = pick_dataset("train_dataset")
         return {"dataset": str(dataset.source), "label_copy": dataset.copy} if dataset else None
     return {}
 
@@ -80,5 +84,5 @@ def _submit(settings: list[RunSettings], view: str) -> None:
         runs = training_queue().submit(visitor_id(), *settings, copy_data=_is_upload(settings[0].dataset))
         names = [run.folder.name for run in runs]
         st.session_state.update(train_run=names[-1], train_view=view)
-        if len(names) > 1:
-            st.session_state.train_compared = names
+        earlier = [] if view == "Compare" else st.session_state.get("train_compared", [])
+        st.session_state.train_compared = [*earlier, *names][-len(RUN_COLOURS) :]

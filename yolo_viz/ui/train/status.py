@@ -59,7 +59,7 @@ def _facts(settings: RunSettings, status: Status) -> list[str]:
         )
     if status.map50 is not None:
         facts.append(f"mAP@0.5 <b>{status.map50:.3f}</b>")
-    if status.images_per_second:
+    if status.images_per_second and status.seconds > 0.2:  # a few steps are too short to time
         decimals = 1 if status.images_per_second < 10 else 0
         facts.append(f"<b>{status.images_per_second:,.{decimals}f}</b> images a second")
     return [*facts, html.escape(status.device)]

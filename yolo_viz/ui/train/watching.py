@@ -9,7 +9,6 @@ import streamlit as st
 from yolo_viz.errors import InputError
 from yolo_viz.figures.training import RUN_COLOURS
 from yolo_viz.launch import runs_folder
-from yolo_viz.losses.catalogue import V4
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import RunSettings
 from yolo_viz.ui.train import actions, saved
@@ -57,9 +56,7 @@ def show_runs(chosen: RunSettings | None) -> None:
                 actions.show_stop_or_resume(run)
         if run:
             st.fragment(_show_status, run_every=pulse.period)(run, watched, pulse)
-        moving = view in ("Live", "Scales", "Compare") and not {"starting", "training"}.isdisjoint(
-            pulse.states
-        )
+        moving = view in ("Live", "Scales", "Compare") and {"starting", "training"} & set(pulse.states)
         st.fragment(_show_view, run_every=pulse.period if moving else None)(view, watched)
 
 
@@ -67,8 +64,7 @@ def _choose(runs: dict[str, Run]) -> tuple[str, list[Run]]:
     state, titles = st.session_state, {name: saved.title(run) for name, run in runs.items()}
     if state.get("train_run") not in runs:
         state.train_run = next(iter(runs))
-    has_scales = titles[state.train_run].partition(": ")[2].startswith(V4.name)
-    views = ["Live", *["Scales"] * has_scales, "Heatmaps", "Compare", "Layers"]
+    views = ["Live", *["Scales"] * saved.has_scales(runs[state.train_run]), "Heatmaps", "Compare", "Layers"]
     if state.get("train_view") not in views:
         state.train_view = "Live"
     view = st.segmented_control("View", views, required=True, key="train_view", **_UNLABELLED)
@@ -89,11 +85,8 @@ def _choose(runs: dict[str, Run]) -> tuple[str, list[Run]]:
             **_UNLABELLED,
         )
         return view, [runs[name] for name in names]
-    run = runs[
-        st.selectbox(
-            "Run", list(runs), format_func=titles.__getitem__, key="train_run", width=320, **_UNLABELLED
-        )
-    ]
+    name = st.selectbox("Run", list(runs), 0, titles.__getitem__, "train_run", width=320, **_UNLABELLED)
+    run = runs[name]
     actions.show_downloads(run)
     actions.show_delete(run)
     return view, [run]
