@@ -20,6 +20,7 @@ _HOMES = {
     "keras_loss": "losses.keras_loss",
     "read_dataset": "datasets.reading",
     "audit_dataset": "datasets.audit",
+    "fit_anchors": "datasets.anchors",
     "Layout": "encoding.layout",
     "check_target": "encoding.diagnosis",
     "encode_target": "encoding.diagnosis",
