@@ -68,8 +68,7 @@ def _summary(result: "Audit") -> Iterator[str]:
     if others := [name for name in dataset.copies if name != dataset.copy]:
         yield f"Other copies of the labels, for --copy: {'; '.join(others)}"
     if dataset.unrecognised:
-        more = ", ..." * (len(dataset.unrecognised) > _NOTICES_LISTED)
-        yield f"Not in a known label format: {', '.join(dataset.unrecognised[:_NOTICES_LISTED])}{more}"
+        yield dataset.unrecognised_note
     for code, count in result.counts.items():
         advice, is_fault = CODES[code]
         yield ""
@@ -107,6 +106,7 @@ def _without_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # or the next collection would walk them all
         gc.enable()
 
 

@@ -21,7 +21,7 @@ COLUMNS = ("code", "image", "file", "place", "class", "box", "cause", "advice")
 class Audit:
     def __init__(self, dataset: Dataset, grid: int, ignored: frozenset[str]) -> None:
         self.dataset, self.grid, self.ignored = dataset, grid, ignored
-        self._cells = Grid.v1(grid, dataset.sizes[dataset.box_images])
+        self._cells = Grid.v1(grid, dataset.box_image_sizes)
         self._keepers = self._cells.keepers(dataset.boxes, dataset.box_images)
         self.lost = self._keepers != np.arange(len(self._keepers))  # [box]
         self.lost_boxes = int(self.lost.sum())
@@ -49,8 +49,8 @@ class Audit:
     def headline(self) -> str:
         images, boxes = len(self.dataset.keys), len(self.dataset.boxes)
         return (
-            f"{counted(images, 'image')}, {counted(boxes, 'usable box', 'es')}, {counted(self.faults, 'fault')}, "
-            f"{self.lost_boxes:,} lost on a {self.grid}x{self.grid} grid"
+            f"{counted(images, 'image')}, {counted(boxes, 'usable box', 'es')}, "
+            f"{counted(self.faults, 'fault')}, {self.lost_boxes:,} lost on a {self.grid}x{self.grid} grid"
         )
 
     def select(self, codes: Collection[str]) -> Iterator[Finding]:
@@ -68,13 +68,12 @@ class Audit:
         return [finding for finding in found if finding.code not in self.ignored]
 
     def images_with(self, codes: Collection[str]) -> list[int]:
-        """Indices of the images that have such a finding: the worst faults first, then the most boxes lost."""
+        """The images that have such a finding: the worst faults first, then the most boxes lost."""
         index_of = self.dataset.index_of
         keys = (finding.image for finding in self.select(set(codes) - {"cell-collision"}))
         indices = [index_of[key] for key in keys if key in index_of]
         if "cell-collision" in codes and "cell-collision" in self.counts:
-            lost = np.bincount(self.dataset.box_images[self.lost])
-            indices += np.argsort(-lost, kind="stable")[: np.count_nonzero(lost)].tolist()
+            indices += self.dataset.images_holding(self.lost)
         return list(dict.fromkeys(indices))
 
     def to_fields(self) -> dict[str, Any]:

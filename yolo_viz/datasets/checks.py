@@ -1,9 +1,12 @@
 """Turn the labels written for one image into usable boxes, with a finding for each fault."""
 
-from collections.abc import Callable
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from yolo_viz.datasets.findings import Corners, Finding, quoted
+from yolo_viz.datasets.names import folded
 from yolo_viz.datasets.written import Entry, LabelFile
 
 _SLACK = 1 + 1e-6  # pixels that an edge may lie outside, for rounding and for tools that count from 1
@@ -47,6 +50,19 @@ def check_image(
             for code, cause in faults:
                 findings.append(Finding(code, key, file.name, place, cause, name or label, written))
     return list(usable.values())
+
+
+def similar_classes(boxes: list[UsableBox], key_of: Callable[[int], str]) -> Iterator[Finding]:
+    """A notice at the first box of each rarer spelling of a name, such as `Cat.` beside `cat`."""
+    commonest: dict[str, str] = {}
+    written = [box.name for box in boxes]
+    first = dict(zip(reversed(written), reversed(range(len(written))), strict=True))
+    for name, count in Counter(written).most_common():
+        usual = commonest.setdefault(re.sub(r"[\s_-]|\.$", "", folded(name)), name)
+        if usual != name:
+            box = boxes[first[name]]
+            cause = f"{quoted(name)} ({count:,} in all) and {quoted(usual)} count as two classes"
+            yield Finding("similar-class", key_of(first[name]), box.file, box.place, cause, name, box.xyxy)
 
 
 def _mend(written: Corners, width: int, height: int) -> tuple[Corners | None, list[tuple[str, str]]]:

@@ -1,14 +1,17 @@
 """The classes that a set declares, in classes.txt, *.names, data.yaml or classes.csv."""
 
+import contextlib
 import itertools
 import os
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from yolo_viz.datasets import names
 from yolo_viz.datasets.document import Document
 from yolo_viz.datasets.files import UnreadableError
 from yolo_viz.datasets.tables import DELIMITERS, rows_of
+from yolo_viz.datasets.written import class_index
 
 # Best first. The last kind only gives names to indices: such a file may as well be a labelling tool's menu.
 _KINDS = (
@@ -61,14 +64,16 @@ def read_class_list(document: Document, rank: int) -> ClassList | None:
     return ClassList(document.name, rank, by_id, splits) if by_id else None
 
 
-def nearest(lists: list[ClassList], folder: str) -> ClassList | None:
-    """The list that shares the most folders with `folder`."""
-
-    def closeness(item: ClassList) -> tuple[int, int, int]:
-        parts = item.file.split("/")[:-1]
-        return len(os.path.commonprefix([parts, folder.split("/")])), -len(parts), -item.rank  # noqa: RUF071
-
-    return max(lists, key=closeness, default=None)
+def nearest(lists: Iterable[ClassList], folder: str, indexed: bool) -> ClassList | None:
+    """The list that shares the most folders with the labels in `folder`."""
+    here, ranked = folder.split("/"), []
+    for item in lists:
+        there = item.file.split("/")[:-1]
+        shared = len(os.path.commonprefix([there, here]))  # noqa: RUF071 (of lists, not of strings)
+        # Indices need names from somewhere. Names need none, so a list from another branch leaves them alone.
+        if indexed or (item.binds_names and (shared == len(there) or shared >= len(here) - 1)):
+            ranked.append(((shared, -len(there), -item.rank), item))
+    return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
 
 def _counted(listed: list[str]) -> dict[str, str]:
@@ -82,11 +87,19 @@ def _table_classes(lines: list[str]) -> dict[str, str]:
     pairs = [(cells[0], cells[1]) for cells in rows if len(cells) > 1]
     if not pairs:
         return _counted([cells[0] for cells in rows if cells])
-    if not any(first.isdigit() or second.isdigit() for first, second in pairs):
-        return dict(pairs)  # Open Images: /m/01g317,Person
-    if sum(second.isdigit() for _, second in pairs) >= sum(first.isdigit() for first, _ in pairs):
-        pairs = [(key, name) for name, key in pairs]
-    return {key: name for key, name in sorted(pairs, key=lambda pair: pair[0].zfill(20)) if key.isdigit()}
+    by_second = [(index, name) for name, key in pairs if (index := _index(key)) is not None]
+    by_first = [(index, name) for key, name in pairs if (index := _index(key)) is not None]
+    by_id: dict[str, str] = {}
+    numbered = by_second if len(by_second) >= len(by_first) else by_first
+    for index, name in sorted(numbered, key=lambda pair: pair[0]):
+        by_id.setdefault(str(index), name)
+    return by_id or dict(pairs)  # Open Images: /m/01g317,Person
+
+
+def _index(text: str) -> int | None:
+    with contextlib.suppress(ValueError):
+        return int(class_index(text))
+    return None
 
 
 def _is_header(cells: list[str]) -> bool:

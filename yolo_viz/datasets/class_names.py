@@ -1,16 +1,19 @@
 """Give each written label its class name, by the declaration that applies to its file."""
 
 import contextlib
+import itertools
 
 from yolo_viz.datasets import names
 from yolo_viz.datasets.checks import ClassNamer
 from yolo_viz.datasets.class_lists import ClassList, nearest
-from yolo_viz.datasets.written import LabelFile, class_index
+from yolo_viz.datasets.written import LabelFile, class_index, class_name
 
 
 class ClassNames:
     def __init__(self, class_lists: list[ClassList]) -> None:
-        self._lists = class_lists
+        self._lists: dict[str, list[ClassList]] = {}  # by folder
+        for item in class_lists:
+            self._lists.setdefault(names.folder(item.file), []).append(item)
         self._declared: dict[str, None] = {}  # in order
         self._by_folder: dict[tuple[str, bool], ClassNamer] = {}
 
@@ -19,7 +22,10 @@ class ClassNames:
             return self._declare(file.classes, file.indexed)
         key = names.folder(file.name), file.indexed
         if key not in self._by_folder:
-            found = nearest([item for item in self._lists if file.indexed or item.binds_names], key[0])
+            # Looking close by first keeps a set with a list in each of its folders from taking square time.
+            close = self._lists.get(key[0]) or self._lists.get(names.folder(key[0]), [])
+            everywhere = itertools.chain.from_iterable(self._lists.values())
+            found = nearest(close, *key) or nearest(everywhere, *key)
             undeclared = _unless_negative if file.indexed else str
             self._by_folder[key] = self._declare(found.by_id, file.indexed) if found else undeclared
         return self._by_folder[key]
@@ -32,6 +38,7 @@ class ClassNames:
         return (*self._declared, *others)
 
     def _declare(self, by_id: dict[str, str], indexed: bool) -> ClassNamer:
+        by_id = {key: class_name(name) for key, name in by_id.items() if name.strip()}
         self._declared |= dict.fromkeys(by_id.values())
         if indexed:
             return by_id.get

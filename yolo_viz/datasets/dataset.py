@@ -61,6 +61,11 @@ class Dataset:
         return np.repeat(np.arange(len(self.keys)), np.diff(self.starts))
 
     @cached_property
+    def box_image_sizes(self) -> np.ndarray:
+        """[box, 2] the width and height of each box's image."""
+        return self.sizes[self.box_images]
+
+    @cached_property
     def index_of(self) -> dict[str, int]:
         return {key: index for index, key in enumerate(self.keys)}
 
@@ -74,12 +79,22 @@ class Dataset:
         read = f"{self.source.name}: {self.format or 'labels'} from {self.copy}"
         return f"{read}; splits: {', '.join(splits)}" if splits else read
 
+    @property
+    def unrecognised_note(self) -> str:
+        more = f" and {len(self.unrecognised) - 5:,} more" if len(self.unrecognised) > 5 else ""
+        return f"Not in a known label format: {', '.join(self.unrecognised[:5])}{more}"
+
     def image(self, index: int) -> LabelledImage:
         own = slice(self.starts[index], self.starts[index + 1])
         width, height = self.sizes[index].tolist()
         return LabelledImage(
             self.keys[index], width, height, self.boxes[own], self.box_classes[own], self.splits[index]
         )
+
+    def images_holding(self, chosen: np.ndarray) -> list[int]:
+        """The images with any of the boxes in a [box] mask, those with the most first."""
+        counts = np.bincount(self.box_images[chosen])
+        return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
 
     def open_image(self, image: LabelledImage, side: int = limits.PHOTO_SIDE_KEPT) -> Image.Image:
         """The picture, upright, in RGB and at most `side` pixels a side."""

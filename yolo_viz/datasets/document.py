@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from functools import cached_property
 from typing import Any
 from xml.etree import ElementTree
@@ -29,8 +30,9 @@ class Document:
 
     @cached_property
     def json(self) -> Any:
+        """Fractions stay text, for `number`: converting those of outlines too doubles the time."""
         try:
-            return json.loads(_LONE_SURROGATE.sub("?", self.text), object_hook=_without_bulk)
+            return json.loads(_LONE_SURROGATE.sub("?", self.text), object_hook=_without_bulk, parse_float=str)
         except json.JSONDecodeError as error:
             raise UnreadableError(f"not valid JSON ({error.msg})", f"line {error.lineno}") from None
         except (RecursionError, ValueError):
@@ -60,7 +62,8 @@ def _to_text(data: bytes) -> str:
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
     declared = EncodingDetector.find_declared_encoding(data) or "utf-8"
-    return UnicodeDammit(data, user_encodings=["utf-8", declared, "cp1252"]).unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=["utf-8", declared, "cp1252"]).unicode_markup or ""
+    return text.replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _parse_xml(text: str) -> ElementTree.Element:
@@ -91,7 +94,9 @@ def number(value: Any) -> float:
 
 
 def _local_number(text: str) -> float:
-    text = re.sub(r"(?<=\d)[\s'’](?=\d{3}\b)", "", text.strip().replace("−", "-"))
+    text = re.sub(
+        r"(?<=\d)[\s'’](?=\d{3}\b)", "", unicodedata.normalize("NFKC", text).strip().replace("−", "-")
+    )
     if "," in text and "." in text:  # the first groups thousands
         text = text.replace(min(",.", key=text.index), "")
     try:

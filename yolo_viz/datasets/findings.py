@@ -24,6 +24,7 @@ CODES = {
     "inverted-box": Code("Write the smaller coordinate first, so that width and height are positive."),
     "duplicate-box": Code("Delete the repeat; otherwise the object counts twice."),
     "cell-collision": Code("The labels are right. Use a finer grid, or accept the loss.", is_fault=False),
+    "similar-class": Code("Use one spelling if they are one class.", is_fault=False),
     "not-a-box": Code("Draw a rectangle or polygon if this object should be detected.", is_fault=False),
     "skipped-file": Code("Copy the file itself into the set if it belongs there.", is_fault=False),
 }

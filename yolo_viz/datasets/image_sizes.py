@@ -33,7 +33,7 @@ def _size_in_header(file: IO[bytes], length: int) -> tuple[int, int] | None:
         # Asked for EXIF data that it has not met yet, a PNG decodes all its pixels to look behind them.
         unturned = image.format == "PNG" and not any("exif" in key or "xmp" in key for key in image.info)
         size = image.size if unturned else pictures.displayed_size(image)
-    except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError):
         return None
     file.seek(max(length - _TAIL_BYTES, 0))
     tail = file.read(_TAIL_BYTES)

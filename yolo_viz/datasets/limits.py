@@ -13,7 +13,10 @@ SERVER_SECONDS = 15 * 60
 SERVER_MEMORY = 4 * 2**30
 READERS_AT_ONCE = 2
 READINGS_WAITING = 100
-ITEMS_KEPT = 2_000_000  # images, boxes and findings of all the sets in memory: about 300 MB
+# Of a set's images, boxes and findings, serialised: about 70 bytes a box, and a few times that in memory.
+RESULT_BYTES = 256 * 2**20
+UPLOAD_RESULT_BYTES = 24 * 2**20
+RESULT_BYTES_KEPT = 64 * 2**20  # of all sets together; the one last used is always kept
 UPLOAD_BYTES = 200 * 2**20
 UPLOAD_FILES = 5000
 UPLOADS_A_VISITOR = 2  # the earlier one may still be waiting for its training

@@ -44,7 +44,7 @@ def as_path(written: str) -> str:
 
 def folded(name: str) -> str:
     """Equal for names that Windows or macOS would take for the same file."""
-    return unicodedata.normalize("NFC", name).lower()
+    return unicodedata.normalize("NFKC", name).lower()
 
 
 @functools.lru_cache(maxsize=4096)

@@ -16,9 +16,9 @@ from yolo_viz.datasets.reading import Progress, read_dataset
 from yolo_viz.errors import InputError
 
 
-def read_in_process(path: Path, copy: str | None, progress: Progress) -> Dataset:
-    """As `read_dataset`. Errors name the set but not the folder that it is in."""
-    command = [sys.executable, "-m", __name__, str(path), copy or ""]
+def read_in_process(path: Path, copy: str | None, most_bytes: int, progress: Progress) -> tuple[Dataset, int]:
+    """The set, and its size when serialised. Errors name the set but not the folder that it is in."""
+    command = [sys.executable, "-m", __name__, str(path), copy or "", str(most_bytes)]
     # NumPy's BLAS would reserve memory for a thread a core, which counts against the limit.
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     with subprocess.Popen(
@@ -38,12 +38,12 @@ def read_in_process(path: Path, copy: str | None, progress: Progress) -> Dataset
             process.kill()
     if isinstance(message, InputError):
         raise message
-    return message
+    return pickle.loads(message), len(message)
 
 
 def _too_large(path: Path) -> InputError:
     return InputError(
-        f"{path.name}: could not be read within this app's limits of {limits.SERVER_SECONDS // 60} minutes and "
+        f"{path.name}: could not be read within the app's {limits.SERVER_SECONDS // 60} minutes and "
         f"{limits.SERVER_MEMORY // 2**30} GB of memory. `yolo-viz audit` has neither limit"
     )
 
@@ -53,7 +53,7 @@ def _send(message: object) -> None:
     sys.stdout.buffer.flush()
 
 
-def _main(path: Path, copy: str) -> None:
+def _main(path: Path, copy: str, most_bytes: int) -> None:
     if sys.platform != "win32":
         import resource
 
@@ -70,7 +70,13 @@ def _main(path: Path, copy: str) -> None:
             due = time.monotonic() + 0.1
 
     try:
-        _send(read_dataset(path, copy, progress))
+        result = pickle.dumps(read_dataset(path, copy, progress))
+        if len(result) > most_bytes:
+            raise InputError(
+                f"{path.name}: its boxes and findings take more than the app's limit of "
+                f"{most_bytes // 2**20} MB. `yolo-viz audit` has no such limit"
+            )
+        _send(result)
     except InputError as error:
         _send(InputError(str(error).replace(str(path), path.name)))
     except MemoryError:
@@ -78,4 +84,4 @@ def _main(path: Path, copy: str) -> None:
 
 
 if __name__ == "__main__":
-    _main(Path(sys.argv[1]), sys.argv[2])
+    _main(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))

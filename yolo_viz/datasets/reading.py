@@ -1,5 +1,6 @@
 """From a path to a Dataset: list the files, read the labels, pick a copy, and check it against the images."""
 
+import bisect
 import os
 import re
 from collections import defaultdict
@@ -10,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from yolo_viz.datasets import names
-from yolo_viz.datasets.checks import ClassNamer, UsableBox, check_image
+from yolo_viz.datasets.checks import ClassNamer, UsableBox, check_image, similar_classes
 from yolo_viz.datasets.class_lists import rank_as_class_list
 from yolo_viz.datasets.class_names import ClassNames
 from yolo_viz.datasets.copies import Copy, find_copies
@@ -152,6 +153,8 @@ def _check(
     splits = find_splits(
         survey.index, chosen.files, survey.label_files, survey.split_lists, survey.class_lists
     )
+    opened = list(sizes)
+    findings += similar_classes(boxes, lambda box: opened[bisect.bisect(starts, box) - 1])
     classes = class_names.ordered({box.name for box in boxes})
     index_of = {name: index for index, name in enumerate(classes)}
     return Dataset(
@@ -163,7 +166,7 @@ def _check(
         findings=findings,
         unrecognised=survey.unrecognised,
         files=survey.files,
-        keys=list(sizes),
+        keys=opened,
         sizes=np.array(list(sizes.values()), np.int64).reshape(-1, 2),
         splits=[splits.get(key) for key in sizes],
         starts=np.array(starts),

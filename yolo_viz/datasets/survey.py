@@ -46,6 +46,8 @@ class Survey:
             limit = limits.LABEL_FILE_BYTES if is_label_kind else limits.SIDE_FILE_BYTES
             # A photo called labels.jpg, as Ultralytics saves among its plots, does not own labels.csv.
             document = Document(name, self.files.read(name, limit), has_image and rank is None)
+            if rank is not None and not has_image and not document.text.strip():
+                return  # an empty class list, not a background image's labels
             label_file = None if "imagesets/" in name.lower() else _recognise(document)
             if label_file is None and rank is not None:
                 self.class_lists += filter(None, [read_class_list(document, rank)])
@@ -68,9 +70,11 @@ class Survey:
 
 
 def _recognise(document: Document) -> LabelFile | None:
-    suffix = names.suffix(document.name)
+    suffix, doubtful = names.suffix(document.name), None
     for reader in FORMATS:
         if suffix in reader.SUFFIXES and (label_file := reader.read(document)):
             label_file.name, label_file.format = document.name, reader.NAME
-            return label_file
-    return None
+            if not label_file.doubtful:
+                return label_file
+            doubtful = doubtful or label_file
+    return doubtful

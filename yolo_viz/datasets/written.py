@@ -1,6 +1,7 @@
 """Labels as a file writes them: what each format's reader returns, before any check."""
 
 import contextlib
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -74,7 +75,7 @@ def class_name(value: Any) -> str:
     name = str(value).strip() if isinstance(value, str | int | float) else ""
     if not name:
         raise ValueError("the box has no class")
-    return name
+    return unicodedata.normalize("NFC", name)  # macOS stores an accent apart from its letter
 
 
 def class_index(text: str) -> str:

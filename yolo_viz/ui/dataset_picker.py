@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from yolo_viz import launch
 from yolo_viz.datasets import Dataset, limits
@@ -17,13 +18,16 @@ from yolo_viz.ui.visitor import visitor_id
 from yolo_viz.ui.widgets import input_errors_shown, plain
 
 EXAMPLE, UPLOAD, FOLDER = "Example", "Upload", "Folder"
+_ONE_ROW_UPLOADER = """<style>[class*="st-key-dataset_picker_"] [data-testid="stFileUploaderDropzone"] {
+  flex-direction: row; align-items: center; padding: 0; min-height: 0; height: auto }</style>"""
 _readings, _uploads = Readings(), Uploads()
 
 
 def pick_dataset(key: str) -> Dataset | None:
     """Show the picker and return the chosen set; or None, having said why. The choice holds on every page."""
     state = st.session_state
-    row = st.container(horizontal=True, vertical_alignment="center", key=f"{key}_picker")
+    st.html(_ONE_ROW_UPLOADER)
+    row = st.container(horizontal=True, vertical_alignment="center", key=f"dataset_picker_{key}")
     sources = [EXAMPLE, UPLOAD, FOLDER] if launch.data_folders() else [EXAMPLE, UPLOAD]
     source = row.segmented_control(
         "Data set",
@@ -47,13 +51,14 @@ def pick_dataset(key: str) -> Dataset | None:
             raise InputError(error)
         if path is None:
             st.info(
-                "Bring a set in Pascal VOC, YOLO, COCO, LabelMe, CVAT, CSV or list-file format, with its images. "
-                "Its files are only read, never changed."
+                "Bring a set in Pascal VOC, YOLO, COCO, LabelMe, CVAT, CSV or list-file format, "
+                "with its images. Its files are only read, never changed."
             )
             return None
         chosen_path, copy = state.get("dataset_copy", (None, None))
         not_before = state.setdefault("dataset_asked", time.monotonic()) if source == FOLDER else 0
-        dataset = _wait_for(path, copy if chosen_path == path else None, not_before)
+        most_bytes = limits.RESULT_BYTES if source == FOLDER else limits.UPLOAD_RESULT_BYTES
+        dataset = _wait_for(path, copy if chosen_path == path else None, most_bytes, not_before)
         if len(dataset.copies) > 1:
             with row:
                 _pick_copy(dataset, path)
@@ -76,7 +81,7 @@ def _pick_upload() -> Path | None:
         on_change=_save_upload,
         args=(key,),
         label_visibility="collapsed",
-        width=340,
+        width=380,
     )
     path = _uploads.latest(visitor_id())
     st.caption(
@@ -101,8 +106,6 @@ def _save_upload(key: str) -> None:
 
 def release_uploaded_files(files: list) -> None:
     """Streamlit holds an upload in memory until the session ends, and has no public way to let go of it."""
-    from streamlit.runtime.scriptrunner import get_script_run_ctx
-
     context = get_script_run_ctx()
     for file in files if context else ():
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
@@ -151,10 +154,10 @@ def _pick_copy(dataset: Dataset, path: Path) -> None:
     st.caption(f"One of {len(dataset.copies)} copies", width="content")
 
 
-def _wait_for(path: Path, copy: str | None, not_before: float) -> Dataset:
+def _wait_for(path: Path, copy: str | None, most_bytes: int, not_before: float) -> Dataset:
     bar = st.empty()
     while True:
-        reading = _readings.get(path, copy, not_before)
+        reading = _readings.get(path, copy, most_bytes, not_before)
         if concurrent.futures.wait([reading.result], timeout=0.1).done and reading.started >= not_before:
             bar.empty()
             if isinstance(error := reading.result.exception(), InputError):

@@ -67,7 +67,11 @@ def read(document: Document) -> LabelFile | None:
 
 
 def _classes(categories: list[Any]) -> dict[str, str] | None:
-    named = {_id(item.get("id")): _id(item.get("name")) for item in categories if isinstance(item, dict)}
+    named = {
+        _id(item.get("id")): str(item.get("name") or "").strip()
+        for item in categories
+        if isinstance(item, dict)
+    }
     return {key: named[key] or key for key in sorted(named, key=lambda key: (len(key), key)) if key} or None
 
 
@@ -82,9 +86,7 @@ def _corners(annotation: dict[str, Any]) -> Corners:
 
 def _id(value: Any) -> str:
     """1, 1.0 and "1" are one id."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return "" if value is None else str(value).strip()
+    return "" if value is None else str(value).strip().removesuffix(".0")
 
 
 def _list(value: Any) -> list[Any]:

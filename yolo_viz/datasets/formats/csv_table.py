@@ -69,6 +69,8 @@ def read(document: Document) -> LabelFile | None:
     for line, cells in rows_of(document.lines, delimiter):
         if line < first_line or cells[0].startswith("#") or _is_header(cells, columns):
             continue
+        if not entries and not any(map(names.is_image, cells)) and not re.search(r"\d", "".join(cells)):
+            continue  # units or remarks under the column names
         place, image = f"line {line}", _cell(cells, columns.image)
         try:
             box, problem = _box(cells, columns, delimiter, place), None

@@ -11,6 +11,7 @@ NAME = "list file"
 SUFFIXES: tuple[str, ...] = (".txt", ".lst", ".list")
 # A path may hold spaces, so it ends at its extension.
 _END_OF_PATH = re.compile(rf'(?:{"|".join(map(re.escape, names.IMAGE_SUFFIXES))})"?(?=\s|$)', re.IGNORECASE)
+_BROKEN_BOX = re.compile(rf"{_END_OF_PATH.pattern}([ ,]+-?[\d.]+){{3}}", re.IGNORECASE)
 
 
 def read(document: Document) -> LabelFile | None:
@@ -30,8 +31,8 @@ def read(document: Document) -> LabelFile | None:
                 entries.append(entry)
         elif entries and line.strip() and not line.lstrip().startswith("#"):
             problems.append(Problem(place, f"the row does not start with an image's path: {quoted(line)}"))
-    has_boxes = any(entry.boxes for entry in entries)
-    if not entries or (not has_boxes and "\t" in document.text):  # a table, perhaps
+    has_boxes = any(entry.boxes for entry in entries) or bool(_BROKEN_BOX.search(document.text))
+    if not entries:
         return None
     # Paths alone are a split list, unless other list files stand beside them.
     return LabelFile(entries, indexed=True, problems=problems, doubtful=not has_boxes)

@@ -13,7 +13,7 @@ from yolo_viz.datasets.reading import Progress
 from yolo_viz.errors import InputError
 
 _ABANDONED_SECONDS = 60
-_SMALLEST_WEIGHT = limits.ITEMS_KEPT // 200  # bounds the number of sets, and so of open zips
+_SMALLEST_WEIGHT = limits.RESULT_BYTES_KEPT // 200  # bounds the number of sets, and so of open zips
 
 
 @dataclass
@@ -23,24 +23,20 @@ class Reading:
     wanted: float = 0
     earlier: "Reading | None" = None  # serves those who chose the set before, until this one is done
     progress: tuple[str, int, int] = ("Waiting for other sets to be read", 0, 0)
-
-    @property
-    def weight(self) -> int:
-        if not self.result.done() or self.result.exception():
-            return _SMALLEST_WEIGHT
-        dataset = self.result.result()
-        return max(_SMALLEST_WEIGHT, 2 * len(dataset.keys) + len(dataset.boxes) + 3 * len(dataset.findings))
+    weight: int = _SMALLEST_WEIGHT
 
 
 class Readings:
-    def __init__(self, read: Callable[[Path, str | None, Progress], Dataset] = read_in_process) -> None:
+    def __init__(
+        self, read: Callable[[Path, str | None, int, Progress], tuple[Dataset, int]] = read_in_process
+    ) -> None:
         self._read = read
         self._readings: dict[tuple[Path, str | None], Reading] = {}
         self._lock = threading.Lock()
         self._turns = threading.Semaphore(limits.READERS_AT_ONCE)
 
-    def get(self, path: Path, copy: str | None, not_before: float) -> Reading:
-        """Ask until the reading is done and started after `not_before`: it then sees what was mended before."""
+    def get(self, path: Path, copy: str | None, most_bytes: int, not_before: float) -> Reading:
+        """Ask until a reading is done that started after `not_before`: it sees what was mended by then."""
         with self._lock:
             reading = self._readings.get((path, copy))
             if reading is None or (reading.result.done() and reading.started < not_before):
@@ -50,12 +46,14 @@ class Readings:
                 ):
                     raise InputError("The server is reading too many sets. Try again in a minute.")
                 reading = self._readings[path, copy] = Reading(wanted=time.monotonic(), earlier=reading)
-                threading.Thread(target=self._run, args=(reading, path, copy), daemon=True).start()
+                threading.Thread(
+                    target=self._run, args=(reading, path, copy, most_bytes), daemon=True
+                ).start()
             reading.wanted = time.monotonic()
             earlier = reading.earlier
             return earlier if earlier and earlier.started >= not_before else reading
 
-    def _run(self, reading: Reading, path: Path, copy: str | None) -> None:
+    def _run(self, reading: Reading, path: Path, copy: str | None, most_bytes: int) -> None:
         def progress(stage: str, done: int, total: int) -> None:
             if time.monotonic() - reading.wanted > _ABANDONED_SECONDS:
                 raise CancelledError
@@ -65,7 +63,9 @@ class Readings:
             reading.started = time.monotonic()
             try:
                 progress("Listing files", 0, 0)
-                reading.result.set_result(self._read(path, copy, progress))
+                dataset, size = self._read(path, copy, most_bytes, progress)
+                reading.weight = max(size, _SMALLEST_WEIGHT)
+                reading.result.set_result(dataset)
             except CancelledError:
                 with self._lock:
                     self._readings = {
@@ -81,7 +81,7 @@ class Readings:
             finished = [item for item in self._readings.items() if item[1].result.done()]
             total = 0
             for key, reading in sorted(finished, key=lambda item: -item[1].wanted):
-                if total and total + reading.weight > limits.ITEMS_KEPT:
+                if total and total + reading.weight > limits.RESULT_BYTES_KEPT:
                     del self._readings[key]
                 else:
                     total += reading.weight

@@ -1,0 +1,98 @@
+import csv
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.uploaded_file_manager import UploadedFileRec
+from streamlit.testing.v1 import AppTest
+
+from tests.datasets.sets import CASES, PHOTO, table, write, zipped
+from yolo_viz import launch
+from yolo_viz.paths import APP_ROOT
+from yolo_viz.ui import dataset_picker
+
+VIEWS = ("Summary", "Findings", "Gallery", "Round trip", "Plots", "Anchors")
+
+
+def open_page():
+    return AppTest.from_file(str(APP_ROOT / "pages/labels.py"), default_timeout=60).run()
+
+
+def figures(app):
+    assert not app.exception
+    return {metric.label: metric.value for metric in app.metric}
+
+
+def open_folder(folder, monkeypatch):
+    monkeypatch.setenv(launch.DATA_VARIABLE, str(folder))
+    app = open_page()
+    app.session_state["dataset_source"] = "Folder"
+    return app.run()
+
+
+def test_the_example_shows_before_any_click_and_follows_the_grid():
+    app = open_page()
+    assert figures(app)["Faults"] == "14"
+    shown = figures(app.number_input[0].set_value(1).run())
+    assert shown["Lost on 1x1"].startswith(f"{int(shown['Usable boxes']) - 56} ")  # 56 images have boxes
+
+
+@pytest.mark.parametrize("files", [{"l.csv": table("gone.jpg")}, {"a.jpg": PHOTO, "l.csv": table("a.jpg")}])
+def test_every_view_copes_with_no_images_and_with_no_findings(files, tmp_path, monkeypatch):
+    app = open_folder(write(tmp_path, files), monkeypatch)
+    for view in VIEWS:
+        app.session_state["labels_tab"] = view
+        assert figures(app.run())["Images"] == str(len(files) - 1)
+        assert app.session_state["labels_view"] == view
+
+
+def test_another_copy_can_be_picked_and_mended_files_read_again(tmp_path, monkeypatch):
+    shutil.copytree(CASES / "voc-exif-rotated/data", tmp_path, dirs_exist_ok=True)
+    app = open_folder(write(tmp_path, {"l.csv": table("portrait.jpg", "portrait.jpg")}), monkeypatch)
+    assert figures(app)["Faults"] == "0"
+    assert figures(app.selectbox[1].set_value("l.csv").run())["Faults"] == "2"
+    write(tmp_path, {"l.csv": table("portrait.jpg")})
+    assert (
+        figures(next(button for button in app.button if button.label == "Read again").click().run())["Faults"]
+        == "1"
+    )
+
+
+def test_a_saved_upload_leaves_streamlits_memory(monkeypatch):
+    class Context:
+        session_id, uploaded_file_mgr = "session", MemoryUploadedFileManager("/upload")
+
+    file = UploadedFileRec("file", "set.zip", "application/zip", b"")
+    Context.uploaded_file_mgr.add_file("session", file)
+    monkeypatch.setattr(dataset_picker, "get_script_run_ctx", Context)
+    dataset_picker.release_uploaded_files([file])
+    assert Context.uploaded_file_mgr.get_files("session", ["file"]) == []
+
+
+def test_from_upload_to_findings_to_board_and_back(page, app_url):
+    def upload(content):
+        file = {"name": "set.zip", "mimeType": "application/zip", "buffer": content}
+        page.locator("input[type=file]").set_input_files(file)
+
+    page.goto(f"{app_url}/labels")
+    page.get_by_text("Upload", exact=True).click()
+    upload(b"not a zip")
+    expect(page.get_by_text("not a zip file")).to_be_visible()
+    upload(zipped({"a.jpg": PHOTO, "l.csv": table("a.jpg", "a.jpg", name="<b>x</b>")}))
+    expect(page.get_by_text("duplicate-box: <b>x</b>")).to_be_visible()
+
+    page.get_by_role("tab", name="Findings").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").first.click()
+    [row] = csv.DictReader(download.value.path().read_text(encoding="utf-8-sig").splitlines())
+    assert (row["code"], row["place"], row["class"]) == ("duplicate-box", "line 3", "<b>x</b>")
+
+    page.get_by_role("tab", name="Anchors").click()
+    page.get_by_role("button", name="Use these anchors").first.click()
+    expect(page).to_have_url(re.compile("/anchors"))
+    page.get_by_role("link", name="Labels").click()
+    expect(page.get_by_text("stride 32: 44.8,89.6")).to_be_visible()
+    page.get_by_role("button", name="Train on this set").click()
+    expect(page).to_have_url(re.compile("/train"))

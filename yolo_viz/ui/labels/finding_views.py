@@ -1,0 +1,113 @@
+"""The tabs about findings: a summary, a table and a gallery."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+# Not left to st.dataframe: Plotly fails if it meets pandas while another thread is still importing it.
+import pandas as pd
+import streamlit as st
+
+from yolo_viz.datasets import Audit, Finding
+from yolo_viz.datasets.audit import COLUMNS, counted, table_row, to_csv
+from yolo_viz.figures.audit_report import summary_table
+from yolo_viz.figures.dataset_pictures import LARGE, marked_image
+from yolo_viz.ui.labels.controls import board_buttons, search, turn_pages
+from yolo_viz.ui.labels.header import show_what_was_read
+from yolo_viz.ui.widgets import plain
+
+_MOST_ROWS = 2000
+_ACROSS, _ON_A_PAGE = 4, 8
+_WITH_FINDINGS, _ALL = "Images with findings", "All images"
+
+
+def show_summary(audit: Audit) -> None:
+    text, pictures = st.columns([6, 5], gap="large")
+    with text:
+        if not audit.faults:
+            st.success("No faults: every label was read, and every box is usable as written.")
+        if audit.counts:
+            st.html(summary_table(audit))
+        show_what_was_read(audit.dataset)
+    # One image for each kind of finding; first the kinds that have a box to point at.
+    firsts = (next(audit.select([code])) for code in audit.counts)
+    keys = [finding.image for finding in sorted(firsts, key=lambda finding: finding.xyxy is None)]
+    shown = [audit.dataset.index_of[key] for key in keys if key in audit.dataset.index_of]
+    if "cell-collision" in audit.counts:
+        shown = [*audit.images_with(["cell-collision"])[:1], *shown]
+    shown = list(dict.fromkeys([*shown, *range(min(len(audit.dataset.keys), 4))]))[:4]
+    cards = "".join(marked_image(audit, index) for index in shown)
+    pictures.html(f'<div style="display:grid;grid-template-columns:1fr 1fr;gap:12px">{cards}</div>')
+
+
+def show_findings(audit: Audit) -> None:
+    if not audit.counts:
+        st.success("There are no findings.")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        codes = st.multiselect(
+            "Codes",
+            list(audit.counts),
+            placeholder="All codes",
+            key="labels_codes",
+            persist_state="session",
+            label_visibility="collapsed",
+        )
+        text = search("Search files, classes and causes", "labels_search")
+        st.download_button(
+            "CSV",
+            lambda: to_csv(_matching(audit, codes, text)),
+            "findings.csv",
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+    with st.spinner("Searching"):
+        findings = list(itertools.islice(_matching(audit, codes, text), _MOST_ROWS))
+    rows = [table_row(finding) for finding in findings]
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    # Keyed by what it shows, so that a selected row never comes to mean another finding.
+    key = f"labels_table_{hash((id(audit.dataset), audit.grid, *codes, text))}"
+    left, right = st.columns([5, 2])
+    picked = left.dataframe(
+        table, key=key, on_select="rerun", selection_mode="single-row-required", height="auto"
+    )
+    cut = " shown; the CSV holds them all" if len(rows) == _MOST_ROWS else ""
+    left.caption(f"{counted(len(rows), 'finding')}{cut}")
+    for row in picked["selection"]["rows"] if findings else ():
+        with right:
+            _show_finding(audit, findings[row])
+
+
+def _show_finding(audit: Audit, finding: Finding) -> None:
+    if (index := audit.dataset.index_of.get(finding.image)) is not None:
+        with st.container(gap=None):
+            st.html(marked_image(audit, index, LARGE))
+            board_buttons(audit, index, "labels_finding")
+    where = ", ".join(filter(None, [finding.file, finding.place]))
+    st.markdown(f"{plain(where)}: {plain(finding.cause)}. **{finding.advice}**")
+
+
+def _matching(audit: Audit, codes: Sequence[str], text: str) -> Iterator[Finding]:
+    for finding in audit.select(codes or audit.counts):
+        if not text or text in "\n".join(finding[:6]).lower():
+            yield finding
+
+
+def show_gallery(audit: Audit) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        kind = st.selectbox(
+            "Show",
+            [_WITH_FINDINGS, _ALL, *audit.counts] if audit.counts else [_ALL],
+            key="labels_gallery",
+            persist_state="session",
+            label_visibility="collapsed",
+            width=230,
+        )
+        codes = list(audit.counts) if kind == _WITH_FINDINGS else [kind]
+        indices: Sequence[int] = range(len(audit.dataset.keys)) if kind == _ALL else audit.images_with(codes)
+        shown = turn_pages(audit.dataset, indices, _ON_A_PAGE, f"labels_gallery_{kind}")
+    for start in range(0, len(shown), _ACROSS):
+        for place, column in enumerate(st.columns(_ACROSS)[: len(shown) - start], start):
+            with column, st.container(gap=None):
+                st.html(marked_image(audit, shown[place]))
+                board_buttons(audit, shown[place], f"labels_card_{place}")
