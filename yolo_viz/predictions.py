@@ -169,7 +169,7 @@ def _find_objects(
     offset = (truth[:, :2] + size / 2) / layout.cell - np.column_stack([column, row]) + 0.8 * jitter[:, :2]
     best = np.abs(np.log(size[:, None] / layout.usual_sizes)).sum(axis=-1).argmin(axis=-1)  # closest in shape
     # How far each box of the cell has come. Several of YOLOv4's can be liable, so at no noise all arrive.
-    arrived = np.full((len(truth), layout.boxes), max(0.0, 1 - 4 * noise) * isinstance(layout, V4Layout))
+    arrived = np.full((len(truth), layout.boxes), (1 - noise) ** 3 * isinstance(layout, V4Layout))
     arrived[np.arange(len(truth)), best] = 1
     class_scores = np.zeros((len(truth), 1, layout.class_count))
     class_scores[np.arange(len(truth)), 0, truth[:, 4].astype(int)] = 1

@@ -2,14 +2,16 @@ title: The grid and the two masks
 steps:
   - scene: one-box
     maps: [response]
+    predicted: false
     text: >-
       YOLO lays a {{ scene.grid }}×{{ scene.grid }} grid over the picture and gives each object to one cell: the
       one that holds its **centre**, the dot. `response` is 1 there and blank everywhere else. This object belongs to
       row {{ box[0].row }}, column {{ box[0].column }}. Drag it around and watch the 1 jump.
 
   - maps: [objects, response]
+    predicted: false
     text: >-
-      nilboy's loss has a second mask. `objects` marks every cell that the box touches, however slightly, and each
+      A popular TensorFlow version of the loss, **nilboy**'s, has a second mask. `objects` marks every cell that the box touches, however slightly, and each
       of those cells must predict the object's class.
     question: How many cells does `objects` mark for this box?
     choices:
@@ -21,6 +23,7 @@ steps:
       cells, but it touches {{ maps.objects.sum() }}. `response` still marks {{ maps.response.sum() }}.
 
   - maps: [objects, response]
+    predicted: false
     text: >-
       Size does not decide how many cells a box touches: position does too. Right now `objects` marks
       {{ maps.objects.sum() }} cells. Drag an edge or a corner to resize the box.
@@ -33,6 +36,7 @@ steps:
   - scene: one-box
     maps: [objects, class]
     tools: [loss]
+    predicted: false
     text: >-
       The `class` term is charged wherever `objects` is 1. It is {{ terms.class }} now. The paper has no second
       mask: it asks only the centre cell for the class.

@@ -85,7 +85,8 @@ def own_lesson(tmp_path, monkeypatch):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_lecturer_adds_a_lesson_with_a_saved_scene(own_lesson, tmp_path, encoding):
     (tmp_path / "saved.json").write_text('{"grid": 4, "boxes": [{"xyxy": [10, 10, 130, 60]}]}')
-    text = "title: Mine\r\nsteps:\r\n- scene: saved.json\r\n  maps: [objects]\r\n  text: Voilà {{ maps.objects.sum() }}"
+    text = "title: Mine\r\nsteps:\r\n- scene: saved.json\r\n  maps: [objects]\r\n"
+    text += "  text: Voilà {{ maps.objects.sum() }}"
     lesson = own_lesson(text, encoding)
     assert card_of("Mine", 0, lesson.steps[0])[0].text == "Voilà 2"
 

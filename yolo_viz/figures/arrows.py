@@ -4,30 +4,27 @@ import numpy as np
 
 from yolo_viz.figures.panels import Mark
 
-_SHORTEST_SHOWN = 0.06  # of the longest arrow
+_FAINTEST_SHOWN = 0.02
 
 
-def descent_arrows(
-    xyxy: np.ndarray, gradient: np.ndarray, reach: float, colour: str, label: str = ""
-) -> list[Mark]:
+def descent_arrows(xyxy: np.ndarray, gradient: np.ndarray, reach: float, colour: str) -> list[Mark]:
     """One arrow from the centre for x and y, and a pair from the edges for each of w and h.
 
-    Lengths grow with the gradient and level off at `reach` pixels.
+    Lengths grow with the root of the gradient, so that small ones show, and level off at `reach` pixels.
     """
     x0, y0, x1, y1 = xyxy.tolist()
     x, y = (x0 + x1) / 2, (y0 + y1) / 2
-    _, _, grow_w, grow_h = (-reach * 0.6 * np.tanh(gradient)).tolist()
-    pull = float(np.hypot(*gradient[:2]))
-    move_x, move_y = (-reach * np.tanh(pull) * gradient[:2] / (pull or 1)).tolist()
+    dx, dy, dw, dh = (-gradient).tolist()
     pushes = [
-        (x, y, move_x, move_y),
-        (x0, y, -grow_w, 0),
-        (x1, y, grow_w, 0),
-        (x, y0, 0, -grow_h),
-        (x, y1, 0, grow_h),
+        (x, y, dx, dy),
+        (x0, y, -dw / 2, 0),
+        (x1, y, dw / 2, 0),
+        (x, y0, 0, -dh / 2),
+        (x, y1, 0, dh / 2),
     ]
-    return [
-        Mark("arrow", [x, y, x + dx, y + dy], colour, label if index == 0 else "", dashed=False)
-        for index, (x, y, dx, dy) in enumerate(pushes)
-        if np.hypot(dx, dy) > _SHORTEST_SHOWN * reach
-    ]
+    arrows = []
+    for x, y, dx, dy in pushes:
+        if (push := np.hypot(dx, dy)) > _FAINTEST_SHOWN:
+            stretch = float(reach * np.sqrt(np.tanh(push)) / push)
+            arrows.append(Mark("arrow", [x, y, x + dx * stretch, y + dy * stretch], colour, dashed=False))
+    return arrows

@@ -44,6 +44,7 @@ def tensors_npz(evaluation: Evaluation) -> bytes:
     """`loss_tensors` with the labels and the prediction. Nested names are joined by dots."""
     prediction = evaluation.prediction[0] if evaluation.scene.family is V1 else evaluation.prediction
     named = loss_tensors(evaluation) | {"labels": evaluation.scene.labels, "prediction": prediction}
+    del named["loss"]  # its name: the file holds numbers only
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, **dict(_flattened("", named)))
     return buffer.getvalue()

@@ -15,7 +15,7 @@ from yolo_viz.losses.geometry import Boxes, boxes_from_corners
 from yolo_viz.losses.iou_losses import CIoU, complete_iou, iou_losses
 from yolo_viz.scene import Scene
 
-_LANDSCAPE_STEPS = 21
+_LANDSCAPE_STEPS = 28
 _FORMULAS = {
     "IoU": "1 − IoU",
     "GIoU": "1 − IoU + empty share of the enclosing box",
@@ -37,11 +37,6 @@ class Overlap:
     gradients: dict[str, np.ndarray]  # [4]: for x, y, w and h, in units of the picture's longer side
 
     def rows(self) -> list[Row]:
-        landscapes = [
-            Panel(name, f"{name} loss", self.losses[name][1:].reshape(_LANDSCAPE_STEPS, -1), _COLOURS[name],
-                  f"{formula}, wherever the predicted centre is.", 2, float(self.losses[name][0]))
-            for name, formula in _FORMULAS.items()
-        ]  # fmt: skip
         lines = [
             [name, text, *map(number, [self.losses[name][0], *self.gradients[name]])]
             for name, text in _FORMULAS.items()
@@ -51,16 +46,30 @@ class Overlap:
         table = Table(
             "Losses and gradients", ["loss", "formula", "value", "∂x", "∂y", "∂w", "∂h"], lines, 4, note
         )
-        return [Row("If the centre were here", [*landscapes]), Row("Where it is", [table])]
+        return [
+            Row("Loss landscape", [self._landscape(name) for name in _FORMULAS]),
+            Row("Gradient", [table]),
+        ]
 
     def marks(self) -> list[Mark]:
         true, predicted = self.scene.labels[:, :4]
         side, ciou = max(self.scene.width, self.scene.height), self.ciou
         enclosing = corners(ciou.enclosing)[0] * side
-        marks = ciou_marks(predicted, true, enclosing, ciou.iou[0], ciou.distance[0], ciou.v[0])
-        for name, gradient in self.gradients.items():
-            marks += descent_arrows(predicted, gradient * [0.6, 0.6, 0, 0], side / 4, _COLOURS[name], name)
-        return marks
+        arrows = descent_arrows(predicted, self.gradients["CIoU"], side / 8, _COLOURS["CIoU"])
+        return ciou_marks(predicted, true, enclosing, ciou.iou[0], ciou.distance[0], ciou.v[0]) + arrows
+
+    def _landscape(self, name: str) -> Panel:
+        predicted, side = self.scene.labels[1, :4], max(self.scene.width, self.scene.height)
+        pull = descent_arrows(predicted, self.gradients[name] * [1, 1, 0, 0], side / 4, palette.FAULT)
+        return Panel(
+            name,
+            f"{name} loss",
+            self.losses[name][1:].reshape(_LANDSCAPE_STEPS, -1),
+            _COLOURS[name],
+            f"{_FORMULAS[name]}, wherever the predicted centre is. The arrow is the pull where it is now.",
+            total=float(self.losses[name][0]),
+            marks=[Mark("box", predicted.tolist()), *pull],
+        )
 
 
 def compare_overlaps(scene: Scene) -> Overlap:

@@ -9,6 +9,17 @@ from yolo_viz.figures import palette
 
 
 @dataclass
+class Mark:
+    """Something drawn over the picture."""
+
+    kind: Literal["box", "area", "line", "arrow"]
+    xyxy: list[float]  # in the scene's pixels: a box's corners, or from and to
+    colour: str = palette.FAULT
+    label: str = ""
+    dashed: bool = True
+
+
+@dataclass
 class Panel:
     """One heatmap. Zeros are left blank; values below zero take `palette.NEGATIVE`."""
 
@@ -21,6 +32,7 @@ class Panel:
     total: float | None = None
     strip: str = "box"  # what a strip stands for
     classes: np.ndarray | None = None  # like `values`: if given, each strip takes its class's colour
+    marks: list[Mark] | None = None  # given for a landscape over the picture, which has no cells
     low: float = field(init=False)
 
     def __post_init__(self) -> None:
@@ -48,17 +60,6 @@ class Table:
 class Row:
     title: str
     items: list[Panel | Table]
-
-
-@dataclass
-class Mark:
-    """Something drawn over the picture."""
-
-    kind: Literal["box", "area", "line", "arrow"]
-    xyxy: list[float]  # in the scene's pixels: a box's corners, or from and to
-    colour: str = palette.FAULT
-    label: str = ""
-    dashed: bool = True
 
 
 @dataclass

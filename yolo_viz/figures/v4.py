@@ -120,9 +120,10 @@ class V4Presenter(Presenter):
         return anchors[..., :-5].sum(axis=2), gradient[..., -5], gradient[..., -4:]
 
     def marks(self) -> list[Mark]:
-        """CIoU taken apart, for the inspected cell's best anchor or the chosen one."""
-        index = self._object_in(*self.view.cell) if self.view.cell else None
-        if index is None or self.view.mode != "maps":
+        """CIoU taken apart, for the best or chosen anchor of the inspected object, or else of the first."""
+        inspected = self._object_in(*self.view.cell) if self.view.cell else None
+        index = next(iter(self._kept().tolist()), None) if inspected is None else inspected
+        if index is None or not self.view.ciou_parts:
             return []
         record = self.record
         anchor = int(record.ciou.iou[0, index].argmax()) if self.view.box is None else self.view.box

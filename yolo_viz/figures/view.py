@@ -15,6 +15,7 @@ class View(Record):
     scale: Index = 0
     box: Index | None = None  # one of a cell's boxes or anchors. None: all, as strips
     inputs: bool = False  # also show the predicted confidence and class
+    ciou_parts: bool = False  # YOLOv4: take the inspected cell's CIoU apart on the picture
     cell: tuple[Index, Index] | None = None  # in the inspector: row, column
     map: str | None = Field(None, max_length=40)  # whose source the inspector shows first
     drawer: Literal["inspector", "boxes", "settings", "families"] = "inspector"

@@ -11,7 +11,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from yolo_viz.errors import InputError
 from yolo_viz.figures.frame import Frame, frame_of
 from yolo_viz.figures.panels import Panel, Row, Table, number
-from yolo_viz.lessons.facts import Facts, facts_of, facts_at
+from yolo_viz.lessons.facts import Facts, facts_at, facts_of
 from yolo_viz.lessons.files import Step, lesson_paths, load_lesson
 from yolo_viz.scene import Scene
 

@@ -21,6 +21,7 @@ class Step(Record):
     view: View = View()
     maps: list[str] = Field(min_length=1)
     tools: list[Literal["loss", "predicted", "descend", "scale"]] = []
+    predicted: bool = True  # whether the picture shows predicted boxes
     text: str
     # Either a question, answered before the maps show: each choice, with the condition that makes it right.
     question: str = ""
@@ -33,7 +34,7 @@ class Step(Record):
 
     def controls(self) -> dict[str, Any]:
         """What the board must know before the loss has answered."""
-        return {"tools": self.tools, "asks": bool(self.question)}
+        return {"tools": self.tools, "asks": bool(self.question), "predicted": self.predicted}
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

@@ -116,6 +116,6 @@ function switchFields(board) {
       board.change({ switches: to === side ? others : { ...others, [name]: to } });
     };
     const sides = segments(one.title, [[original, original, one.original], [mended, mended, one.mended]], now, turn);
-    return el(".yv-bar", {}, sides, el("span", {}, el("b", {}, `${one.title}: `), now === original ? one.original : one.mended));
+    return el(".yv-bar", {}, sides, el(".yv-switch", {}, el("b", {}, one.title), el("span.yv-quiet", {}, now === original ? one.original : one.mended)));
   });
 }

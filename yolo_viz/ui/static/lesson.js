@@ -3,6 +3,7 @@
 import { button, el, prose, region, select } from "./dom.js";
 import { descentButtons, editChoice, lossChoice, presentButton, saveMenu, scaleChoice } from "./toolbars.js";
 
+const NO_CHOICE = 99; // the answer is revealed, and nobody was right or wrong
 const TOOLS = { loss: lossChoice, predicted: editChoice, descend: descentButtons, scale: scaleChoice };
 
 export class Course {
@@ -12,10 +13,6 @@ export class Course {
 
   get places() {
     return Object.entries(this.lessons).flatMap(([lesson, { steps }]) => steps.map((_, step) => [lesson, step]));
-  }
-
-  get step() {
-    return this.lessons[this.board.view.lesson]?.steps[this.board.view.step];
   }
 
   go(lesson, step) {
@@ -32,7 +29,7 @@ export class Course {
 
   // One key runs a whole lesson: it reveals a question's answer, or else turns the page.
   advance(direction) {
-    if (direction > 0 && this.board.locked) this.board.look({ choice: 99 });
+    if (direction > 0 && this.board.locked) this.board.look({ choice: NO_CHOICE });
     else if (this.neighbour(direction)) this.go(...this.neighbour(direction));
   }
 }
@@ -50,7 +47,7 @@ export function lessonParts(board, course, files) {
       el("span.yv-quiet", {}, `step ${step + 1} of ${steps.length}`),
       turn(step + 1 < steps.length ? "Next" : "Next lesson", 1),
       button("Reset", () => course.go(lesson, step)),
-      !board.locked && course.step.tools.map((tool) => TOOLS[tool](board)),
+      !board.locked && board.step.tools.map((tool) => TOOLS[tool](board)),
       el(".yv-gap"),
       el(".yv-bar.yv-extras", {}, saveMenu(files), button("Copy link", files.copyLink), presentButton(board)),
     ];

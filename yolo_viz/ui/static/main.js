@@ -47,7 +47,7 @@ class Mounted {
     // Under what name the tab remembers this board, if it does.
     this.name = { main: data.family, lesson: "lessons" }[data.kind];
     this.path = location.pathname;
-    Object.defineProperty(this.board, "locked", { get: () => Boolean(this.course?.step?.asks) && this.board.view.choice === null });
+    this.board.course = this.course;
     this.board.adopt = (opening) => this.#adopt(opening);
     this.board.toOtherFamily = async () => {
       const response = await this.board.perform("other-family");

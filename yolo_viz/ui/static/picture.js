@@ -32,7 +32,7 @@ export function drawPicture(pen, board, theme, width, photo, { pointer = true, l
   const place = (xyxy) => xyxy.map((edge) => clamp(edge * zoom, -FAR, FAR));
   const outline = ([x0, y0, x1, y1]) => `M${x0} ${y0}H${x1}V${y1}H${x0}z`;
   const withHalo = (path, style) => {
-    pen.path(path, { stroke: theme.paper, width: style.width + 2, alpha: 0.6 * (style.alpha ?? 1) });
+    if (photo) pen.path(path, { stroke: theme.paper, width: style.width + 2, alpha: 0.6 * (style.alpha ?? 1) });
     pen.path(path, style);
   };
   const tags = [];
@@ -56,7 +56,7 @@ export function drawPicture(pen, board, theme, width, photo, { pointer = true, l
 
   const shown = !answersHidden(board);
   const looked = hover ?? view.cell;
-  if (!board.isV1 && !twoBoxes && looked && board.kind !== "still") {
+  if (!board.isV1 && !twoBoxes && looked && !view.ciou_parts && board.kind !== "still") {
     const [x, y] = [(looked[1] + 0.5) * cellW, (looked[0] + 0.5) * cellH];
     scene.anchors[view.scale].forEach(([w, h], anchor) => {
       if (view.box !== null && view.box !== anchor) return;
@@ -85,7 +85,7 @@ export function drawPicture(pen, board, theme, width, photo, { pointer = true, l
     dot(place(xyxy), { stroke: theme.ink, width: 1.5 });
     if (label) tag(label, place(xyxy)[2] - textWidth(label, size) - 7, place(xyxy)[3] - size - 4, theme.ink);
   };
-  if (!twoBoxes && (shown || board.locked)) {
+  if (!twoBoxes && (shown || board.locked) && board.step?.predicted !== false) {
     const opened = board.editing === "predicted" ? view.cell : (hover ?? (board.kind === "lesson" ? view.cell : null));
     for (const [row, column, box] of frame?.answering ?? []) {
       const xyxy = predictedIn(board, [row, column])[box];
@@ -138,7 +138,7 @@ function drawShapes(pen, board, theme, place) {
   }
 }
 
-function arrow(x0, y0, x1, y1) {
+export function arrow(x0, y0, x1, y1) {
   const angle = Math.atan2(y1 - y0, x1 - x0);
   const barb = (turn) => `M${x1} ${y1}l${-7 * Math.cos(angle + turn)} ${-7 * Math.sin(angle + turn)}`;
   return `M${x0} ${y0}L${x1} ${y1}${barb(0.5)}${barb(-0.5)}`;

@@ -46,6 +46,16 @@ export class Board {
     return this.framed?.scene === this.scene && this.framed.view === this.view;
   }
 
+  // The lesson step that is open, if any.
+  get step() {
+    return this.course?.lessons[this.view.lesson]?.steps[this.view.step];
+  }
+
+  // A question's scene cannot be changed, nor its maps seen, until it is answered.
+  get locked() {
+    return Boolean(this.step?.asks) && this.view.choice === null;
+  }
+
   get boxName() {
     return this.isV1 ? "box" : "anchor";
   }

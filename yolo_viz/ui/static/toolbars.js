@@ -121,22 +121,24 @@ export function pictureBar(board) {
 
 export function mapsBar(board) {
   const signature = () => {
-    const { mode, object, box, scale, inputs } = board.view;
-    return [mode, object, box, scale, inputs, board.scene.boxes.map((one) => one.class), board.scene.classes, board.scene.strides, board.grid];
+    const { mode, object, box, scale, inputs, ciou_parts } = board.view;
+    return [mode, object, box, scale, inputs, ciou_parts, board.scene.boxes.map((one) => one.class), board.scene.classes, board.scene.strides, board.grid];
   };
   return region(".yv-bar.yv-wrap", { role: "toolbar", "aria-label": "Maps" }, signature, () => {
     const { view, scene, family } = board;
     const modes = [["maps", "Maps"], ["gradients", "Gradients"], ["compare", "Compare", `${family.original} beside ${family.mended}`]];
     const objects = scene.boxes.map((box, index) => [index, `#${index} ${scene.classes[box.class].slice(0, 16)}`]);
     const boxes = range(board.grid.boxes).map((box) => [box, `${board.boxName} ${box}`]);
-    const inputs = el("input", { type: "checkbox", checked: view.inputs, onchange: () => board.look({ inputs: inputs.checked }) });
+    const toggle = (text, field, title) =>
+      el("label.yv-field", { title }, el("input", { type: "checkbox", checked: view[field], onchange: () => board.look({ [field]: !view[field] }) }), text);
     const rate = numberInput("Descent rate", board.rate ?? family.descent_rate, (typed) => board.set({ rate: typed }), { min: 1e-6, max: 100 });
     return [
       segments("What to show", modes, view.mode, (mode) => board.look({ mode })),
       scaleChoice(board),
       select("Object", [[null, "all objects"], ...objects], view.object, (object) => board.look({ object })),
       select(`Which ${board.boxName}`, [[null, board.isV1 ? "all boxes" : "all anchors"], ...boxes], view.box, (box) => board.look({ box })),
-      view.mode === "maps" && el("label.yv-field", { title: "Also show the predicted confidence and class" }, inputs, "Inputs"),
+      view.mode === "maps" && toggle("Inputs", "inputs", "Also show the predicted confidence and class"),
+      view.mode === "maps" && !board.isV1 && toggle("CIoU parts", "ciou_parts", "Overlap, centre distance, enclosing box, shape and weight, on the picture"),
       view.mode === "gradients" && board.kind === "main" && labelled("Descent rate", rate),
     ];
   });
