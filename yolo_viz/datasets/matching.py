@@ -37,13 +37,10 @@ class ImageIndex:
         titled = () if names.stem(label_file) == name else names.words(names.stem(label_file))
         endings = self._endings(name)
         # "" marks the start of a path: a whole match beats a match of the last few words.
-        clues = [("", *beside, *given), ("", *beside, *titled), ("", *beside)]
-        if given:
-            clues[1:1] = [given[start:] for start in range(len(given))]
+        clues = [("", *beside, *given), *(given[start:] for start in range(len(given)))]
+        clues += [("", *beside, *titled), ("", *beside)]
         clues += [clue[start:] for clue in (beside + titled, beside) for start in range(len(clue))]
         clues += [(word,) for word in (*titled, *beside) if word in names.SPLITS]
-        if titled and ("", *beside) in endings and beside + titled not in endings:
-            clues.insert(len(given) + 1, ("", *beside))
         for clue in clues:
             found = endings.get(clue, [])
             if found and (clue[0] == "" or names.folder(found[0]) == names.folder(found[-1])):

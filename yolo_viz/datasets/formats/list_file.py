@@ -44,13 +44,12 @@ def _is_title(entry: Entry, rest: str) -> bool:
 
 
 def _boxes(text: str, place: str) -> list[WrittenBox]:
-    if "," in text and all(re.fullmatch(r"-?\d+(,\d+)?", field) for field in text.split()):
-        fields = text.split()
-        groups = [fields[start : start + 5] for start in range(0, len(fields), 5)]  # decimal commas
-    elif "," in text:
+    fields = text.split()
+    if "," in text and not all(
+        re.fullmatch(r"-?\d+(,\d+)?", field) for field in fields
+    ):  # not decimal commas
         groups = [group.split(",") for group in re.sub(r",\s+", ",", text).split()]
     else:
-        fields = text.split()
         groups = [fields[start : start + 5] for start in range(0, len(fields), 5)]
     if any(len(group) != 5 for group in groups):
         raise ValueError("each box needs 4 corners and a class")
