@@ -1,0 +1,183 @@
+"""Training against its targets: `python -m benchmarks.training [NAME...] [--bccd PATH] [--raccoon PATH]`.
+
+It runs those that are named, and each real set whose path is given. With neither, it runs the quick ones.
+"""
+
+import argparse
+import itertools
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.report import report
+from tests.training.drawn_sets import STYLES, write_set
+from yolo_viz import Run, train
+from yolo_viz.training.loading import load_tensorflow
+from yolo_viz.training.settings import RunSettings
+
+SCRATCH = tempfile.TemporaryDirectory()
+_numbers = itertools.count()
+
+
+def new_folder() -> Path:
+    return Path(SCRATCH.name, str(next(_numbers)))
+
+
+def watched(settings: RunSettings, warm: bool, wanted: float) -> tuple[Run, float, float, float]:
+    """A run in its own process, and the seconds to two points of a curve, to mAP `wanted` and to its end."""
+    command = [sys.executable, "-m", "yolo_viz.training.process"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+        time.sleep(10 if warm else 0)
+        began, curve, reached = time.monotonic(), np.inf, np.inf
+        run = Run.create(new_folder(), settings)
+        process.stdin.write(f"{run.folder}\n".encode())
+        process.stdin.flush()
+        while process.poll() is None:
+            time.sleep(0.1)
+            status, seconds = run.status(), time.monotonic() - began
+            curve = min(curve, seconds if status.step >= 2 else np.inf)
+            reached = min(reached, seconds if (status.map50 or 0) >= wanted else np.inf)
+    return run, curve, reached, time.monotonic() - began
+
+
+def shapes() -> None:
+    """Warm is Start on the page, whose queue has imported TensorFlow. Cold is the command line."""
+    runs = []
+    for start in ("warm", "cold"):
+        run, curve, reached, end = watched(RunSettings(), start == "warm", 0.97)
+        report(f"{start} start to a moving curve", curve, "s", at_most=6)
+        report(f"{start} start to mAP@0.5 of 0.97, on 64 held-out pictures", reached, "s", at_most=20)
+        report(f"{start} start to the end of 600 steps, scored and saved", end, "s")
+        runs.append(run)
+    report("shapes, 600 steps: mAP@0.5 on 500 held-out pictures", runs[0].status().map50, at_least=0.97)
+    first, second = (run.history()["total"].values for run in runs)
+    report("one seed in two processes: steps whose loss differs", (first != second).sum(), at_most=0)
+
+
+def bare_images_per_second(settings: RunSettings) -> float:
+    """The same network, loss, optimiser and pictures, with nothing measured, scored or written."""
+    import keras
+    import tensorflow as tf
+
+    from yolo_viz import compute_loss
+    from yolo_viz.networks.build import build_network
+    from yolo_viz.training.data import shapes_data
+
+    data = shapes_data(settings)
+    size = data.input_size(settings.network)
+    model, optimiser = build_network(settings.network, data.loss, size, data.stride), keras.optimizers.Adam()
+    optimiser.build(model.trainable_variables)
+
+    @tf.function(autograph=False)
+    def step(pictures, labels):
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_mean(compute_loss(data.loss, labels, model(pictures, training=True)).total)
+        optimiser.apply(tape.gradient(loss, model.trainable_variables), model.trainable_variables)
+
+    def batch(number):
+        pictures, labels = data.training_batch(0, number, settings.batch, size)
+        return pictures, np.pad(labels, [(0, 0), (0, 4 - labels.shape[1]), (0, 0)])
+
+    step(*batch(0))
+    began = time.monotonic()
+    with ThreadPoolExecutor(1) as loader:
+        for pictures, labels in loader.map(batch, range(settings.steps)):
+            step(pictures, labels)
+    return settings.steps * settings.batch / (time.monotonic() - began)
+
+
+def overhead() -> None:
+    load_tensorflow()
+    rounds = [
+        (train(new_folder()).status().images_per_second, bare_images_per_second(RunSettings()))
+        for _ in range(2)
+    ]
+    ours, bare = np.max(rounds, axis=0)
+    report("a whole run, with its history, snapshots and checkpoints", ours, "img/s")
+    report("a bare loop", bare, "img/s")
+    report("a whole run against a bare loop", 100 * ours / bare, "%", at_least=90)
+
+
+def v4() -> None:
+    run, _, _, end = watched(RunSettings(loss="v4-tiny"), warm=False, wanted=0.95)
+    report("v4-tiny on shapes, 600 steps: mAP@0.5", run.status().map50, at_least=0.95)
+    report("v4-tiny on shapes: cold start to the end", end, "s", at_most=60)
+
+
+def nilboy_against_paper() -> None:
+    variants = {
+        "v1-paper": {},
+        "v1-nilboy": {"loss": "v1-nilboy"},
+        "v1-nilboy with the IoU target held": {"loss": "v1-nilboy", "switches": {"iou_gradient": "paper"}},
+    }
+    for name, settings in variants.items():
+        scores = train(new_folder(), **settings).snapshot(600).evaluation
+        report(f"{name}: mAP@0.5", scores.map50)
+        report(f"{name}: mAP@0.75", scores.map75)
+        report(f"{name}: recall at a score of 0.25", sum(scores.right_scores[5:]) / scores.true_boxes)
+
+
+def drawn_sets() -> None:
+    for name, style in STYLES.items():
+        run = train(new_folder(), write_set(new_folder(), style, {"": 250}))
+        report(f"250 drawn pictures, {name}: mAP@0.5 in 800 steps", run.status().map50, at_least=0.9)
+
+
+def captchas() -> None:
+    for loss in ("v1-paper", "v4-tiny"):
+        status = train(new_folder(), "captchas", loss=loss).status()
+        report(f"captchas, {loss}: mAP@0.5 in {status.step} steps, {status.seconds:.0f} s", status.map50)
+
+
+def originals() -> None:
+    for network, loss in (("nilboy", "v1-nilboy"), ("csp", "v4-tiny")):
+        run = train(new_folder(), network=network, loss=loss, seconds=60)
+        total = run.history()["total"].values
+        report(f"{network} from random weights", run.status().images_per_second, "img/s")
+        report(
+            f"{network}: its loss after {len(total)} steps, over its first",
+            total[-3:].mean() / total[0],
+            at_most=1,
+        )
+
+
+def bccd(path: str) -> None:
+    report(
+        "BCCD from scratch, 60 s: mAP@0.5", train(new_folder(), path, seconds=60).status().map50, at_least=0.6
+    )
+
+
+def raccoon(path: str) -> None:
+    status = train(new_folder(), path, network="resnet18", seconds=30).status()
+    report("raccoon with the backbone, 30 s, features included: mAP@0.5", status.map50, at_least=0.78)
+
+
+QUICK = {check.__name__: check for check in (shapes, overhead, v4, nilboy_against_paper)}
+SLOW = {check.__name__: check for check in (drawn_sets, captchas, originals)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "names", nargs="*", help=f"quick: {', '.join(QUICK)}; minutes each: {', '.join(SLOW)}"
+    )
+    parser.add_argument("--bccd")
+    parser.add_argument("--raccoon")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names).difference(QUICK, SLOW):
+        parser.error(f"no benchmark is called {', '.join(unknown)}")
+    for name in arguments.names or ([] if arguments.bccd or arguments.raccoon else QUICK):
+        (QUICK | SLOW)[name]()
+    if arguments.bccd:
+        bccd(arguments.bccd)
+    if arguments.raccoon:
+        raccoon(arguments.raccoon)
+
+
+if __name__ == "__main__":
+    main()
