@@ -19,6 +19,7 @@ _SECONDS_TO_SAVE = 60
 
 
 def main() -> int:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C at the server ends an idle one without a traceback
     parent = psutil.Process(os.getppid())
     if len(sys.argv) > 1:
         folder = sys.argv[1]
