@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from yolo_viz.paths import APP_ROOT
 from yolo_viz.ui.routes import board_routes, with_worker
+from yolo_viz.ui.upload_memory import UploadQuota
 from yolo_viz.ui.visitor import VisitorCookie
 from yolo_viz.ui.widgets import use_whole_window
 
@@ -18,4 +19,9 @@ def main() -> None:
 
 
 # A callable, not a script path: with a path, a link straight to a page would skip this file on a cold server.
-app = st.App(main, routes=board_routes(), middleware=[Middleware(VisitorCookie)], lifespan=with_worker)
+app = st.App(
+    main,
+    routes=board_routes(),
+    middleware=[Middleware(VisitorCookie), Middleware(UploadQuota)],
+    lifespan=with_worker,
+)

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -48,8 +48,15 @@ def parse_model(model: type[Model], data: bytes, name: str) -> Model:
 
 def validate(model: type[Model], fields: Any, name: str, source: bytes = b"") -> Model:
     """`fields` as a `model`. `source` is the text they came from, if any, to find the faulty line in."""
-    try:
+    with faults_named(name, source):
         return model.model_validate(fields)
+
+
+@contextlib.contextmanager
+def faults_named(name: str, source: bytes = b"") -> Iterator[None]:
+    """Turn pydantic's report into one sentence about its first fault."""
+    try:
+        yield
     except ValidationError as error:
         first = error.errors()[0]
         cause = first.get("ctx", {}).get("error")

@@ -2,11 +2,12 @@
 
 import base64
 import io
+import struct
 import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from yolo_viz import limits
 from yolo_viz.errors import InputError
@@ -15,13 +16,26 @@ from yolo_viz.json_files import check_size, read_bytes
 # Named, so that an upload never reaches a plug-in that runs another program (EPS starts Ghostscript).
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "AVIF")
 _ORIENTATION_TAG, _QUARTER_TURNS = 0x0112, (5, 6, 7, 8)
+# Not ImageOps.exif_transpose: it also rewrites the EXIF block, and fails on the odd ones that cameras write.
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 # The limit here is PHOTO_PIXELS, a little above the size at which Pillow starts to warn.
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
 def displayed_size(image: Image.Image) -> tuple[int, int]:
     """Width and height after EXIF rotation."""
-    return image.size[::-1] if image.getexif().get(_ORIENTATION_TAG) in _QUARTER_TURNS else image.size
+    turned = image.getexif().get(_ORIENTATION_TAG) in _QUARTER_TURNS
+    return (
+        image.size[::-1] if turned and image.format != "TIFF" else image.size
+    )  # Pillow turns a TIFF's itself
 
 
 def open_photo(
@@ -35,7 +49,11 @@ def open_photo(
             raise Image.DecompressionBombError
         size = displayed_size(image)
         image.draft("RGB", (side, side))  # a JPEG then decodes at a fraction of its size
-        upright = _as_rgb(ImageOps.exif_transpose(image))
+        image.load()
+        turn = _UPRIGHT.get(
+            image.getexif().get(_ORIENTATION_TAG, 1)
+        )  # after loading, which turns a TIFF itself
+        upright = _as_rgb(image)
     except Image.DecompressionBombError:
         megapixels = limits.PHOTO_PIXELS // 10**6
         raise InputError(
@@ -43,10 +61,10 @@ def open_photo(
         ) from None
     except Image.UnidentifiedImageError:
         raise InputError(f"{name}: not a picture in a known format ({', '.join(FORMATS)})") from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
         raise InputError(f"{name}: the picture is damaged ({error})") from None
     upright.thumbnail((side, side))
-    return upright, size
+    return upright if turn is None else upright.transpose(turn), size
 
 
 def load_photo(path: str | Path, side: int = limits.PHOTO_SIDE_KEPT) -> tuple[Image.Image, tuple[int, int]]:

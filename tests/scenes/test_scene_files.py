@@ -6,12 +6,12 @@ import sys
 import numpy as np
 import pytest
 from hypothesis import given
-from PIL import Image
+from PIL import Image, ImageOps
 
 from tests.strategies import any_scene
 from yolo_viz import InputError, Scene, limits
 from yolo_viz.conversions import in_other_family, with_photo
-from yolo_viz.pictures import from_data_url
+from yolo_viz.pictures import from_data_url, open_photo
 from yolo_viz.predictions import with_prediction_file
 from yolo_viz.scene import parse_scene
 
@@ -118,6 +118,17 @@ def test_a_photo_looks_as_it_does_in_a_viewer(image, grey):
         from_data_url(with_photo(Scene(), saved(image, "PNG"), "a.png").picture).getpixel((4, 4))
         == (grey,) * 3
     )
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_agrees_with_pillow(kind, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    data = saved(Image.effect_mandelbrot((30, 20), (-2, -0.3, 1, 1), 20).convert("RGB"), kind, exif=exif)
+    photo, size = open_photo(data, "a")
+    expected = ImageOps.exif_transpose(Image.open(io.BytesIO(data)))
+    assert (size, photo.tobytes()) == (expected.size, expected.tobytes())
 
 
 def test_a_50_megapixel_photo_opens():

@@ -19,7 +19,7 @@ from yolo_viz.figures.frame import Frame, frame_of
 from yolo_viz.figures.heatmaps import heatmap_fields
 from yolo_viz.figures.panels import Row, panels_of
 from yolo_viz.figures.view import View
-from yolo_viz.json_files import parse_json, validate
+from yolo_viz.json_files import faults_named, parse_json, validate
 from yolo_viz.lessons.cards import lesson_card
 from yolo_viz.links import link_text
 from yolo_viz.losses.compiled import compile_from_now_on
@@ -54,7 +54,8 @@ def answer(action: str, body: bytes, light_only: bool) -> bytes | None:
         raise InputError("the board asked for something unknown; reload the page")
     if light_only and not _is_light(request):
         return None
-    result = _ACTIONS[action](request, upload)
+    with faults_named("the changed scene"):
+        result = _ACTIONS[action](request, upload)
     return result if isinstance(result, bytes) else to_json(result)
 
 

@@ -5,7 +5,6 @@ import time
 from pathlib import Path
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from yolo_viz import launch
 from yolo_viz.datasets import Dataset, limits
@@ -14,6 +13,7 @@ from yolo_viz.errors import InputError
 from yolo_viz.ui.labels.folders import offered_sets
 from yolo_viz.ui.labels.readings import Readings
 from yolo_viz.ui.labels.uploads import Uploads
+from yolo_viz.ui.upload_memory import release_uploaded_files
 from yolo_viz.ui.visitor import visitor_id
 from yolo_viz.ui.widgets import input_errors_shown, plain
 
@@ -94,21 +94,13 @@ def _save_upload(key: str) -> None:
     files = st.session_state[key]
     if not files:
         return
-    st.session_state["dataset_uploads"] = (
-        st.session_state.get("dataset_uploads", 0) + 1
-    )  # a new, empty widget
+    # A new key makes a new, empty picker.
+    st.session_state["dataset_uploads"] = st.session_state.get("dataset_uploads", 0) + 1
     try:
         _uploads.save(visitor_id(), [(file.name, file.getvalue()) for file in files])
     except InputError as error:
         st.session_state["dataset_upload_error"] = str(error)
     release_uploaded_files(files)
-
-
-def release_uploaded_files(files: list) -> None:
-    """Streamlit holds an upload in memory until the session ends, and has no public way to let go of it."""
-    context = get_script_run_ctx()
-    for file in files if context else ():
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[union-attr]
 
 
 @st.cache_resource(ttl=5, show_spinner=False)

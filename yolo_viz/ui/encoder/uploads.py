@@ -7,7 +7,7 @@ from typing import NamedTuple
 import streamlit as st
 from cachetools import TTLCache
 
-from yolo_viz.ui.dataset_picker import release_uploaded_files
+from yolo_viz.ui.upload_memory import release_uploaded_files
 from yolo_viz.ui.widgets import plain
 
 UPLOAD_MB = 8

@@ -35,12 +35,14 @@ export function fileActions(board, root) {
   const saveSlide = (format) => async () => board.frame && download(`${board.scene.loss}.${format}`, await slide(board, themeOf(root), format));
 
   async function copyLink() {
+    board.play(false);
+    await board.frames.finished;
     const link = linkOf(board);
+    showInAddress(link ?? "");
     if (!link) {
       const why = board.scene.picture ? "A link cannot hold a photo." : "This scene is too large for a link.";
       return board.set({ notice: { kind: "note", text: `${why} Share the scene file instead.`, offer: ["Save scene", actions.saveScene] } });
     }
-    showInAddress(link);
     try {
       await navigator.clipboard.writeText(location.href);
       board.tell("Link copied. It holds this whole scene and view.");

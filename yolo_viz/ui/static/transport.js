@@ -32,13 +32,9 @@ export class LatestOnly {
     Object.assign(this, { request, answered, refused, unreachable });
   }
 
-  get idle() {
-    return !this.#busy;
-  }
-
   want() {
     this.#wanted = true;
-    if (!this.#busy) this.#run();
+    if (!this.#busy) this.finished = this.#run();
   }
 
   stop() {

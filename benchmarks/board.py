@@ -1,0 +1,159 @@
+"""The board in Chromium: an edit, a drag and a cold start, alone and beside a training."""
+
+import itertools
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.report import percentile, report
+from tests.board.driver import BoardDriver
+from tests.browser import ROOT, launch_chromium, running_app
+
+EDITS = 40
+SCREEN = {"viewport": {"width": 1366, "height": 768}}
+
+# From the pointer's last event until `done()` holds and the frame that shows it has been painted.
+STOPWATCH = """(done) => {
+  window.times = [];
+  let began;
+  addEventListener("pointermove", (event) => event.buttons && (began = event.timeStamp), true);
+  addEventListener("pointerup", (event) => {
+    const from = began ?? event.timeStamp;
+    began = undefined;
+    const painted = () => times.push(performance.now() - from);
+    const check = () => (eval(done) ? setTimeout(painted) : requestAnimationFrame(check));
+    setTimeout(() => requestAnimationFrame(check));
+  }, true);
+}"""
+BOARD_DONE = "document.querySelector('.yv').ariaBusy === 'false'"
+CHARTS_DONE = "[...document.querySelectorAll('.gtitle')].filter((t) => t.textContent.endsWith(' ' + (times.length + 1))).length === 10"  # noqa: E501
+
+# Pointer events at the screen's rate, made in the page: Playwright's own would set the pace.
+DRAG = """(seconds) => new Promise((resolve) => {
+  const canvas = document.querySelector("[data-testid=board]"), area = canvas.getBoundingClientRect();
+  let updates = 0;
+  new MutationObserver(() => updates++).observe(document.querySelector("[data-testid=total-loss]"), { childList: true });
+  const began = performance.now();
+  const move = () => {
+    const turn = (performance.now() - began) / 300;
+    const [clientX, clientY] = [area.left + 200 + 120 * Math.cos(turn), area.top + 200 + 120 * Math.sin(turn)];
+    canvas.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY, pointerId: 1 }));
+    if (performance.now() - began < 1000 * seconds) requestAnimationFrame(move);
+    else resolve(updates / seconds);
+  };
+  move();
+})"""  # noqa: E501
+
+
+def times_of(page: Page, count: int) -> list[float]:
+    page.wait_for_function(f"times.length >= {count}", polling=100)
+    return page.evaluate("times")
+
+
+def edits(board: BoardDriver) -> list[float]:
+    """Each draws a new box, in one move and then at once a release, so no work is done before the clock starts."""
+    page = board.page
+    page.evaluate(STOPWATCH, BOARD_DONE)
+    page.keyboard.down("Shift")
+    for edit in range(EDITS):
+        page.mouse.move(*board.at(5, 5))
+        page.mouse.down()
+        page.mouse.move(*board.at(60 + 67 * (edit % 5), 90 + 61 * (edit % 3)))
+        page.mouse.up()
+        times_of(page, edit + 1)
+        if edit % 4 == 3:
+            for _ in range(4):
+                page.keyboard.press("Control+z")
+        time.sleep(0.15)
+    page.keyboard.up("Shift")
+    return times_of(page, EDITS)
+
+
+def switch_times(board: BoardDriver) -> list[float]:
+    board.page.evaluate("times.length = 0")
+    board.page.get_by_role("button", name="Settings").dispatch_event("click")
+    board.settle()
+    buttons = board.page.locator(".yv-settings .yv-segments button")
+    order = [*range(1, buttons.count(), 2), *range(0, buttons.count(), 2)]
+    for done, index in enumerate(order, 1):
+        buttons.nth(index).click()
+        times_of(board.page, done)
+    return times_of(board.page, len(order))
+
+
+def drag_rate(board: BoardDriver) -> float:
+    board.picture.scroll_into_view_if_needed()
+    board.page.mouse.move(*board.at(5, 5))
+    board.page.mouse.down()
+    rate = board.page.evaluate(DRAG, 4)
+    board.page.mouse.up()
+    return rate
+
+
+def baseline(browser: Browser, folder: Path) -> float:
+    tuned = ["--runner.postScriptGC=false", "--server.fileWatcherType=none", "--server.headless=true"]
+    command = [sys.executable, "-m", "streamlit", "run", ROOT / "benchmarks" / "plotly_baseline.py", *tuned]
+    with (
+        running_app(folder, "--browser.gatherUsageStats=false", command=command) as app,
+        browser.new_page(**SCREEN) as page,
+    ):
+        page.goto(app.url)
+        page.locator(".gtitle").nth(9).wait_for(timeout=90_000)
+        page.evaluate(STOPWATCH, CHARTS_DONE)
+        for edit in range(20):
+            page.get_by_role("button", name="Edit").click()
+            times_of(page, edit + 1)
+            time.sleep(0.15)
+        return percentile(times_of(page, 20), 50)
+
+
+def start_training(browser: Browser, url: str) -> None:
+    with browser.new_page(**SCREEN) as page:
+        page.goto(f"{url}/train")
+        page.get_by_role("button", name="Start", exact=True).click()
+        page.get_by_text("of 600").first.wait_for()
+
+
+def main() -> None:
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
+        browser = launch_chromium(playwright)
+        plotly = baseline(browser, Path(folder))
+        report("ten st.plotly_chart heatmaps: click to repainted, median", plotly, "ms")
+        page = browser.new_page(**SCREEN)
+        launched = time.perf_counter()
+        with running_app(folder) as app:
+            page.goto(app.url)
+            for what, selector, limit in [
+                ("editor", "[data-testid=board]", 4),
+                ("maps", "[data-map=coord]", 8),
+            ]:
+                page.wait_for_selector(selector)
+                report(f"cold start: {what}", time.perf_counter() - launched, "s", at_most=limit)
+            time.sleep(5)
+            for name, training in itertools.product(["", "anchors"], [False, True]):
+                if training:
+                    start_training(browser, app.url)
+                page.close()
+                page = browser.new_page(**SCREEN)
+                board, title = (
+                    BoardDriver(page, f"{app.url}/{name}"),
+                    f"{name or 'loss'} page{', training' * training}",
+                )
+                times = edits(board)
+                report(f"{title}: edit to repainted, median", percentile(times, 50), "ms")
+                report(f"{title}: edit to repainted, p95", percentile(times, 95), "ms", at_most=100)
+                if not training:
+                    report(
+                        f"{title}: times faster than Plotly", plotly / percentile(times, 50), "x", at_least=8
+                    )
+                    report(f"{title}: slowest turn of a switch", max(switch_times(board)), "ms", at_most=100)
+                    report(f"{title}: updates during a drag", drag_rate(board), "/s", at_least=20)
+                else:
+                    time.sleep(10)  # for the training to end
+
+
+if __name__ == "__main__":
+    main()
