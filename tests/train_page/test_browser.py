@@ -66,6 +66,7 @@ def test_a_lecturer_trains_stops_resumes_and_looks_back(page, browser, app_url):
         assert member in " ".join(zipfile.ZipFile(download.value.path()).namelist())
     page.keyboard.press("Escape")
 
+    set_steps(page, 77)
     show(page, "Heatmaps")
     page.get_by_role("slider", name="Step").press("Home")
     expect(page.get_by_text("step 0").first).to_be_visible()
@@ -73,7 +74,7 @@ def test_a_lecturer_trains_stops_resumes_and_looks_back(page, browser, app_url):
     press(page, "Open on the board")
     expect(page.get_by_label("Prediction").locator("option:checked")).to_have_text("exact numbers")
     page.get_by_role("link", name="Train").click()
-    expect(page.get_by_label("Steps", exact=True)).to_have_value("900")
+    expect(page.get_by_label("Steps", exact=True)).to_have_value("77")
 
     stopped_at = re.search(r"step ([\d,]+) ", status.inner_text())[0]
     press(page, "Resume")

@@ -4,8 +4,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from tests.browser import ROOT
+from yolo_viz.datasets.anchors import fit_anchors
+from yolo_viz.datasets.example import example_dataset
 from yolo_viz.launch import RUNS_VARIABLE
-from yolo_viz.settings import LossSettings
 from yolo_viz.training.queue import TrainingQueue
 from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run, write_record
@@ -76,13 +77,12 @@ def test_nilboy_against_paper_differ_in_the_loss_alone(app, runs, network):
     assert (nilboy.loss, nilboy.replace(loss="v1-paper")) == ("v1-nilboy", paper)
 
 
-def test_anchors_from_the_labels_page_are_trained_with(app, runs):
-    anchors = [[(100, 50)], [(20, 10)]]
-    app.session_state["train_data"] = "dataset"
-    app.session_state["train_anchors"] = LossSettings(loss="v4-tiny", width=448, height=448, anchors=anchors)
+@pytest.mark.parametrize("resize", ["stretch", "letterbox"])
+def test_anchors_from_the_labels_page_are_trained_with_as_shares_of_the_picture(app, runs, resize):
+    app.session_state["train_anchors"] = fit_anchors(example_dataset(), resize=resize).settings
     press(app.run(), "Start")
     settings = runs()[0].settings
-    assert (settings.loss, settings.anchors) == ("v4-tiny", (((50, 25),), ((10, 5),)))
+    assert (settings.loss, settings.anchors) == ("v4-tiny", fit_anchors(example_dataset()).settings.anchors)
 
 
 def test_a_waiting_visitor_sees_their_place_and_a_third_run_is_refused(app, runs):

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from yolo_viz import limits
@@ -84,9 +83,6 @@ def _rare_values(fields: dict[str, Any]) -> dict[str, Any]:
         "weights": changed("weight", loss.term_weights),
         "switches": changed("switch", loss.switch_sides),
     }
-    if (fitted := _fitted_anchors(fields)) and state.get("train_use_anchors", True):
-        scale = V4.side / np.array([fitted.width, fitted.height])
-        values["anchors"] = [(np.array(anchors) * scale).tolist() for anchors in fitted.anchors]
     return values
 
 
@@ -113,20 +109,25 @@ def _rare_settings(fields: dict[str, Any]) -> None:
             sides = {loss.family.original: switch.original, loss.family.mended: switch.mended}
             usual, key = list(sides).index(loss.switch_sides[name]), f"train_switch/{loss.loss}/{name}"
             st.selectbox(switch.title, list(sides), usual, sides.__getitem__, key, **KEPT)
-    if _fitted_anchors(fields):
-        st.checkbox("Use the anchors fitted on the Labels page", True, key="train_use_anchors", **KEPT)
+    if _can_fit_anchors(fields):
+        st.checkbox("Use anchors fitted to the set", key="train_fit_anchors", **KEPT)
 
 
-def _fitted_anchors(fields: dict[str, Any]) -> LossSettings | None:
-    applies = fields["data"] == "dataset" and LOSSES[fields["loss"]] is V4
-    return st.session_state.get("train_anchors") if applies else None
+def wants_fitted_anchors(fields: dict[str, Any]) -> bool:
+    return _can_fit_anchors(fields) and st.session_state.get("train_fit_anchors", False)
+
+
+def _can_fit_anchors(fields: dict[str, Any]) -> bool:
+    return fields["data"] == "dataset" and LOSSES[fields["loss"]] is V4
 
 
 def _take_fitted_anchors() -> None:
-    """Someone who comes from the Labels page with anchors wants the loss that has them."""
+    """Whoever has taken fitted anchors on the Labels page wants that set, and a loss with anchors."""
     state = st.session_state
     if (fitted := state.get("train_anchors")) and fitted != state.get("train_anchors_taken"):
-        state.update(train_anchors_taken=fitted, train_loss=fitted.loss, train_use_anchors=True)
+        state.update(
+            train_anchors_taken=fitted, train_data="dataset", train_loss=fitted.loss, train_fit_anchors=True
+        )
         _suit_the_network_to_the_loss()
 
 

@@ -4,21 +4,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
+from yolo_viz.datasets import Dataset
+from yolo_viz.datasets.anchors import fit_anchors
 from yolo_viz.errors import InputError
 from yolo_viz.figures.training import RUN_COLOURS
 from yolo_viz.launch import data_folders
 from yolo_viz.losses.catalogue import LOSSES, V1
 from yolo_viz.paths import ASSETS
+from yolo_viz.settings import ScaleAnchors
 from yolo_viz.training.settings import NETWORKS, RunSettings, run_settings
 from yolo_viz.ui.board import board_scene
 from yolo_viz.ui.dataset_picker import pick_dataset
-from yolo_viz.ui.train.form import choose_fields
+from yolo_viz.ui.train.form import choose_fields, wants_fitted_anchors
 from yolo_viz.ui.train.saved import training_queue
 from yolo_viz.ui.visitor import visitor_id
 from yolo_viz.ui.widgets import input_errors_shown, plain
+
+_fitted: WeakKeyDictionary[Dataset, tuple[ScaleAnchors, ...]] = WeakKeyDictionary()
 
 
 def start_form() -> RunSettings | None:
@@ -60,8 +66,18 @@ def _source(fields: dict[str, Any]) -> dict[str, Any] | None:
     if fields["data"] == "dataset":
         with st.container(key="train_picker"):
             dataset = pick_dataset("train_dataset")
-        return {"dataset": str(dataset.source), "label_copy": dataset.copy} if dataset else None
+        if not dataset:
+            return None
+        anchors = _anchors_for(dataset) if wants_fitted_anchors(fields) else None
+        return {"dataset": str(dataset.source), "label_copy": dataset.copy, "anchors": anchors}
     return {}
+
+
+def _anchors_for(dataset: Dataset) -> tuple[ScaleAnchors, ...]:
+    """Fitted here: those of the Labels page may be for another set by now, or for a letterboxed square."""
+    if dataset not in _fitted:
+        _fitted[dataset] = fit_anchors(dataset).settings.anchors
+    return _fitted[dataset]
 
 
 def _nilboy_and_paper(settings: RunSettings) -> list[RunSettings]:
