@@ -54,7 +54,7 @@ def times_of(page: Page, count: int) -> list[float]:
 
 
 def edits(board: BoardDriver) -> list[float]:
-    """Each draws a new box, in one move and then at once a release, so no work is done before the clock starts."""
+    """Each draws a new box in one move, which starts the clock, and lets go at once."""
     page = board.page
     page.evaluate(STOPWATCH, BOARD_DONE)
     page.keyboard.down("Shift")

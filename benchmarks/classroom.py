@@ -1,4 +1,4 @@
-"""A class on one server, over loopback. The load shares the server's cores, and every loop is timed to end."""
+"""A class on one server, over loopback. The load shares the server's cores. Every loop ends by itself."""
 
 import argparse
 import contextlib

@@ -1,4 +1,4 @@
-"""A student's browser, as the server sees it: the page, its cookie, Streamlit's socket and the board's posts."""
+"""A student's browser, as the server sees it: a page, a cookie, Streamlit's socket and the board's posts."""
 
 import contextlib
 import gzip
@@ -99,10 +99,12 @@ class Student:
 
     def _take(self, message: ForwardMsg) -> None:
         kind, element = message.WhichOneof("type"), message.delta.new_element
-        if kind == "new_session" and not message.new_session.fragment_ids_this_run:
-            self._timers.clear()
+        if kind == "stop_auto_rerun":
+            for fragment in message.stop_auto_rerun.fragment_ids:
+                self._timers.pop(fragment, None)
         elif kind == "navigation":
             self._hash = message.navigation.page_script_hash
+            self._timers.clear()  # the whole page is running again, and will ask for those that it still needs
         elif kind == "auto_rerun":
             interval = message.auto_rerun.interval
             self._timers[message.auto_rerun.fragment_id] = (time.monotonic() + interval, interval)

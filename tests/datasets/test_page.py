@@ -11,7 +11,7 @@ from streamlit.testing.v1 import AppTest
 from tests.datasets.sets import CASES, PHOTO, table, write, zipped
 from yolo_viz import launch
 from yolo_viz.paths import APP_ROOT
-from yolo_viz.ui import dataset_picker
+from yolo_viz.ui import upload_memory
 
 VIEWS = ("Summary", "Findings", "Gallery", "Round trip", "Plots", "Anchors")
 
@@ -66,8 +66,8 @@ def test_a_saved_upload_leaves_streamlits_memory(monkeypatch):
 
     file = UploadedFileRec("file", "set.zip", "application/zip", b"")
     Context.uploaded_file_mgr.add_file("session", file)
-    monkeypatch.setattr(dataset_picker, "get_script_run_ctx", Context)
-    dataset_picker.release_uploaded_files([file])
+    monkeypatch.setattr(upload_memory, "get_script_run_ctx", Context)
+    upload_memory.release_uploaded_files([file])
     assert Context.uploaded_file_mgr.get_files("session", ["file"]) == []
 
 

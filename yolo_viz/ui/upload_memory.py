@@ -1,7 +1,7 @@
 """Bound the memory that Streamlit's file pickers take.
 
-Streamlit limits each file but not their sum, holds them until the session ends, and has no public way to count
-or release them. This is the one place that reaches into its store; tests/serving fails if that changes.
+Streamlit limits each file but not their sum, holds them until the session ends, and has no public way to
+count or release them. This is the one place that reaches into its store; tests fail if that changes.
 """
 
 from collections import Counter

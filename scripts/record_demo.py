@@ -1,0 +1,40 @@
+"""Record docs/demo.gif and docs/screenshot.png from the running app: `python -m scripts.record_demo`."""
+
+import io
+import tempfile
+
+from PIL import Image, ImageDraw
+from playwright.sync_api import sync_playwright
+
+from tests.board.driver import BoardDriver
+from tests.browser import ROOT, launch_chromium, running_app
+
+DRAGS = [((14, 14), (120, 150), 8), ((240, 120), (330, 120), 8), ((420, 392), (350, 440), 6)]
+POINTER = [(0, 0), (0, 22), (6, 17), (15, 16)]
+
+
+def main() -> None:
+    frames = []
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder, running_app(folder) as app:
+        page = launch_chromium(playwright).new_page(viewport={"width": 1366, "height": 768})
+        board = BoardDriver(page, app.url)
+        page.screenshot(path=ROOT / "docs" / "screenshot.png")
+        for start, end, steps in DRAGS:
+            for step in range(steps + 1):
+                x, y = board.at(*(a + (b - a) * step / steps for a, b in zip(start, end, strict=True)))
+                page.mouse.move(x, y)
+                if step == 0:
+                    page.mouse.down()
+                board.settle()
+                frame = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+                ImageDraw.Draw(frame).polygon([(x + dx, y + dy) for dx, dy in POINTER], "black", "white")
+                frames.append((frame.crop((8, 8, 1358, 654)), 700 if step in (0, steps) else 130))
+            page.mouse.up()
+    palette = frames[0][0].quantize(128, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame, _ in frames)
+    durations = [duration for _, duration in frames]
+    first.save(ROOT / "docs" / "demo.gif", save_all=True, append_images=rest, duration=durations, loop=0)
+
+
+if __name__ == "__main__":
+    main()
