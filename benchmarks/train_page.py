@@ -22,7 +22,8 @@ WATCH = """goal => new Promise(resolve => {
     if (drawings.size > 2) seen.moving ??= seconds;
     seen.map50 = Number(text.match(/mAP@0.5 (\\d\\.\\d{3})/)?.[1] ?? 0);
     if (seen.map50 >= goal) seen.goal ??= seconds;
-    if (/finished|failed/.test(text) || seconds > 120) clearInterval(timer), resolve({...seen, end: seconds});
+    if (/finished/.test(text)) seen.end = seconds;
+    if (seen.end || /failed/.test(text) || seconds > 120) clearInterval(timer), resolve(seen);
   }, 100);
 })"""
 
@@ -43,8 +44,8 @@ def measure(browser: Browser, when: str, pause: float) -> None:
     never = float("inf")
     report(f"Start {when}: to a moving curve", seen.get("moving", never), "s", at_most=6)
     report(f"Start {when}: to mAP {GOAL} on the live sample", seen.get("goal", never), "s", at_most=20)
-    report(f"Start {when}: to the score on all held-out pictures", seen["end"], "s", at_most=20)
-    report(f"Start {when}: that score, mAP@0.5", seen["map50"], at_least=GOAL)
+    report(f"Start {when}: to the score on all held-out pictures", seen.get("end", never), "s", at_most=20)
+    report(f"Start {when}: that score, mAP@0.5", seen["map50"] if "end" in seen else 0, at_least=GOAL)
 
 
 def main() -> None:
