@@ -23,6 +23,13 @@ def test_maps_show_theirs_the_right_one_and_the_difference():
     assert {mark.colour for mark in decoded_marks(diagnosis)} == {palette.FAULT}
 
 
+def test_a_crowd_of_wrong_boxes_is_drawn_without_names():
+    scene, target, layout, _ = load_case("wh-swapped")
+    assert all(mark.label for mark in decoded_marks(check_target(scene, target, layout)))
+    target[:] = target[target.any(axis=-1)][0]
+    assert {mark.label for mark in decoded_marks(check_target(scene, target, layout))} == {""}
+
+
 def test_the_overview_finds_a_fault_in_a_repeated_or_unused_channel():
     for case, channel, title in (("correct-box-twice", 7, "w 2"), ("correct-classes-first", 27, "unused 3")):
         scene, target, layout, _ = load_case(case)

@@ -7,7 +7,8 @@ from streamlit.testing.v1 import AppTest
 
 from tests.browser import ROOT
 from tests.encoding.reference import CASES, load_case
-from yolo_viz.ui.encoder import uploads
+from yolo_viz import low_priority
+from yolo_viz.ui.encoder import computing, uploads
 
 
 @pytest.fixture
@@ -76,6 +77,20 @@ def test_a_fitting_layout_is_found_and_then_edited(app):
     labelled(app.text_input, "Channels").set_value("x y w depth")
     labelled(app.button, "Apply").click().run()
     assert "channels[3]" in said(app)
+
+
+def test_a_large_scene_is_checked_once_and_in_another_process(app, monkeypatch):
+    calls, call = [], low_priority.call
+    monkeypatch.setattr(low_priority, "call", lambda *arguments: calls.append(1) or call(*arguments))
+    app.number_input("encoder_grid").set_value(8).run()
+    assert not calls
+    app.number_input("encoder_grid").set_value(60).run()
+    labelled(app.button, "Reveal").click().run()
+    assert "(corner-as-centre)" in said(app)
+    assert len(calls) == 1
+    monkeypatch.setattr(computing, "_SECONDS", 0)
+    labelled(app.button, "Next").click().run()
+    assert "too busy" in said(app)
 
 
 def test_one_image_of_one_array_is_picked(app):

@@ -10,7 +10,6 @@ ZIP_BYTES = 500 * 2**30
 
 # In the app only
 SERVER_SECONDS = 15 * 60
-SERVER_MEMORY = 4 * 2**30
 READERS_AT_ONCE = 2
 READINGS_WAITING = 100
 # Of a set's images, boxes and findings, serialised: about 70 bytes a box, and a few times that in memory.

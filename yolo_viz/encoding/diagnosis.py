@@ -198,6 +198,14 @@ def check_target(scene: Scene, tensor: Any, layout: LayoutLike, name: str = "the
     return Diagnosis(setup, Matcher(target))
 
 
+def check_in_full(scene: Scene, tensor: Any, layout: LayoutLike, name: str = "the tensor") -> Diagnosis:
+    """The same with every search already made, for a cache or for another process."""
+    diagnosis = check_target(scene, tensor, layout, name)
+    for searched in ("differs", "clues", "better_scene"):
+        getattr(diagnosis, searched)
+    return diagnosis
+
+
 def encode_target(scene: Scene, layout: LayoutLike, mistakes: Sequence[str] = ()) -> np.ndarray:
     """The scene's target tensor, right or with some mistakes planted."""
     setup = Setup(scene, as_layout(layout))

@@ -1,14 +1,21 @@
 """A mistake to plant, for a class to find."""
 
 import random
+from collections.abc import Sequence
 
-from yolo_viz.encoding.diagnosis import visible_slips
+from yolo_viz.encoding.diagnosis import Diagnosis, check_in_full, encode_target, visible_slips
 from yolo_viz.encoding.draft import Setup
 from yolo_viz.encoding.layout import Layout
 from yolo_viz.encoding.mistakes import MISTAKES
 from yolo_viz.scene import Scene
 
 _SEED = 21  # starts with two mistakes that are plain to see
+
+
+def plant(scene: Scene, layout: Layout, chosen: Sequence[str], number: int) -> tuple[list[str], Diagnosis]:
+    """The chosen mistakes, or else that round's; and the diagnosis of a tensor that has them."""
+    planted = list(chosen) or mistake_for_round(scene, layout, number)
+    return planted, check_in_full(scene, encode_target(scene, layout, planted), layout)
 
 
 def mistake_for_round(scene: Scene, layout: Layout, number: int) -> list[str]:

@@ -3,6 +3,7 @@
 In the formulas the image is W x H, the grid S x S, and a box x0, y0, x1, y1 has class k.
 """
 
+import copyreg
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -179,6 +180,14 @@ _CATALOGUE = (
     ),
 )
 MISTAKES = {mistake.code: mistake for mistake in _CATALOGUE}
+
+
+def _slip(code: str, variant: str) -> Slip:
+    return next(slip for slip in MISTAKES[code].slips if slip.variant == variant)
+
+
+# By name, since a lambda cannot be pickled.
+copyreg.pickle(Slip, lambda slip: (_slip, (slip.code, slip.variant)))
 
 
 def slips_in(layout: Layout) -> list[Slip]:

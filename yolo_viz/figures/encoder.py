@@ -1,5 +1,6 @@
 """A diagnosis as panels: their tensor, the right one and the difference, channel by channel."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from yolo_viz.figures.panels import Mark, Panel, Row
 MAPS_ACROSS = 6
 _MOST_CLASS_STRIPS = 3
 _MOST_OUTLINES = 300
+_MOST_NAMED = 8  # more names would hide the picture
 _COLOURS = {
     **dict.fromkeys(("x", "y", "w", "h"), palette.TERM_COLOURS["coord"]),
     **dict.fromkeys(("classes", "class-index"), palette.TERM_COLOURS["class"]),
@@ -98,4 +100,6 @@ def decoded_marks(diagnosis: Diagnosis) -> list[Mark]:
         marks.append(
             Mark("box", xyxy, palette.MASK, "") if is_true else Mark("box", xyxy, palette.FAULT, name)
         )
+    if sum(mark.colour == palette.FAULT for mark in marks) > _MOST_NAMED:
+        return [replace(mark, label="") for mark in marks]
     return marks

@@ -1,14 +1,17 @@
 """With no tensor of the visitor's own: plant a mistake, take a guess, reveal it."""
 
+from functools import partial
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from yolo_viz.encoding.diagnosis import Diagnosis, check_target, encode_target
-from yolo_viz.encoding.exercise import mistake_for_round
+from yolo_viz.encoding.diagnosis import Diagnosis
+from yolo_viz.encoding.exercise import plant
 from yolo_viz.encoding.fitting import LayoutFit
 from yolo_viz.encoding.layout import Layout
 from yolo_viz.encoding.mistakes import MISTAKES
 from yolo_viz.scene import Scene
+from yolo_viz.ui.encoder.computing import computed
 from yolo_viz.ui.encoder.verdicts import show_verdict
 
 
@@ -40,8 +43,8 @@ def run_exercise(scene: Scene, layout: Layout, bar: DeltaGenerator) -> Diagnosis
         on_change=_hide_answer,
         width=320,
     )
-    planted = chosen or mistake_for_round(scene, layout, number)
-    diagnosis = check_target(scene, encode_target(scene, layout, planted), layout)
+    job = partial(plant, scene, layout, chosen, number)
+    planted, diagnosis = computed(job, scene, len(layout.roles(len(scene.classes))), "Planting...")
     if not planted:
         st.info("No mistake can show on a scene with no boxes.")
     elif not diagnosis.differs.any():

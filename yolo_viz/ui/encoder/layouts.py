@@ -7,9 +7,8 @@ from typing import Any, get_args
 import streamlit as st
 
 from yolo_viz import limits
-from yolo_viz.encoding.fitting import fit_layouts
+from yolo_viz.encoding.fitting import LayoutFit
 from yolo_viz.encoding.layout import PRESETS, Block, CentreUnit, Layout, SizeUnit, as_layout
-from yolo_viz.scene import Scene
 from yolo_viz.ui.widgets import input_errors_shown, plain
 
 _OWN = "My own layout"
@@ -50,9 +49,7 @@ def pick_layout() -> Layout:
     return layout
 
 
-def offer_fitting_layouts(scene: Scene, tensor: Any, name: str, batch_index: int | None) -> None:
-    with st.spinner("Trying layouts..."):
-        fits = fit_layouts(scene, tensor, name, batch_index)
+def offer_layouts(fits: list[LayoutFit]) -> None:
     if not fits:
         st.caption("No layout fits this tensor and scene, and no preset does with known mistakes.")
     for index, found in enumerate(fits):

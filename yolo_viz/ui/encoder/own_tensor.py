@@ -1,15 +1,19 @@
 """Take the visitor's tensor and check it."""
 
+from functools import partial
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from yolo_viz.arrays import parse_arrays
-from yolo_viz.encoding.diagnosis import Diagnosis, check_target
+from yolo_viz.encoding.diagnosis import Diagnosis, check_in_full
+from yolo_viz.encoding.fitting import fit_layouts
 from yolo_viz.encoding.layout import Layout
 from yolo_viz.encoding.tensors import batch_size
 from yolo_viz.errors import InputError
 from yolo_viz.scene import Scene
-from yolo_viz.ui.encoder.layouts import offer_fitting_layouts
+from yolo_viz.ui.encoder.computing import computed
+from yolo_viz.ui.encoder.layouts import offer_layouts
 from yolo_viz.ui.encoder.uploads import UPLOAD_MB, Upload, kept_upload
 from yolo_viz.ui.encoder.verdicts import show_verdict
 from yolo_viz.ui.widgets import input_errors_shown
@@ -63,10 +67,13 @@ def check_upload(scene: Scene, upload: Upload, layout: Layout, bar: DeltaGenerat
     asked = bar.toggle("Which layouts fit?", key="encoder_fit", persist_state="session")
 
     diagnosis, verdict = None, st.container()
-    with input_errors_shown(), st.spinner("Checking..."):
-        diagnosis = check_target(scene, arrays, layout.replace(batch_index=index), upload.name)
+    with input_errors_shown():
+        job = partial(check_in_full, scene, arrays, layout.replace(batch_index=index), upload.name)
+        diagnosis = computed(job, scene, len(layout.roles(len(scene.classes))), "Checking...")
         with verdict:
             show_verdict(diagnosis)
     if asked:
-        offer_fitting_layouts(scene, arrays, upload.name, index)
+        channels = sum(array.size for array in arrays.values()) // scene.grid**2 // max(size, 1)
+        search = partial(fit_layouts, scene, arrays, upload.name, index)
+        offer_layouts(computed(search, scene, channels, "Trying layouts..."))
     return diagnosis

@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from yolo_viz import limits, pictures
+from yolo_viz.datasets import names
 from yolo_viz.encoding.probes import revealing_scenes
 from yolo_viz.errors import InputError
 from yolo_viz.examples import example_scenes
@@ -84,6 +85,11 @@ def _example(grid: int | None, count: int | None) -> Scene:
     return examples.get(name) or revealing_scenes(_with_count(_CLASSES, count), grid or 7)[0]
 
 
+def _name_first(key: str) -> str:
+    """A long folder would fill the box, and make all the images look alike."""
+    return f"{names.base(key)} in {names.folder(key)}" if "/" in key else key
+
+
 def _dataset_image(choice: DeltaGenerator) -> Scene | None:
     dataset = pick_dataset("encoder_dataset")
     if dataset is None:
@@ -92,8 +98,9 @@ def _dataset_image(choice: DeltaGenerator) -> Scene | None:
         "Image",
         dataset.keys[:_IMAGES_LISTED],
         accept_new_options=len(dataset.keys) > _IMAGES_LISTED,  # the rest are typed in full
+        format_func=_name_first,
         key=f"encoder_image_{dataset.source.name}",
-        width=200,
+        width=230,
         **_COMPACT,
     )
     if key not in dataset.index_of:
