@@ -12,6 +12,7 @@ from yolo_viz.datasets import read_dataset
 from yolo_viz.datasets.document import Document
 from yolo_viz.datasets.files import UnreadableError
 from yolo_viz.datasets.formats import FORMATS
+from yolo_viz.errors import InputError
 
 PEACH = {"a.jpg": [["pêche", 20.5, 20, 60, 60]]}
 HEADER = "filename,width,height,class,xmin,ymin,xmax,ymax"
@@ -35,6 +36,12 @@ TABLES = {
     "retinanet with names": "path,x1,y1,x2,y2,class_name\na.jpg,20.5,20,60,60,pêche\n",
     "tensorflow without names": PLAIN.split()[1],
     "corner and size": "label,bbox_x,bbox_y,bbox_width,bbox_height,image_name\npêche,20.5,20,39.5,40,a.jpg",
+    "retinanet with its own word for class": "path,x1,y1,x2,y2,fruit\na.jpg,20.5,20,60,60,pêche\n",
+    "tensorflow with its own word for class": PLAIN.replace("class", "fruit"),
+    "its own word for image": "label,photo,xmin,xmax,ymin,ymax\npêche,a.jpg,20.5,60,20,60\n",
+    "xmin and a size": "image,xmin,ymin,width,height,label\na.jpg,20.5,20,39.5,40,pêche\n",
+    "centre and size": "image,class,x_center,y_center,w,h\na.jpg,pêche,0.20125,0.4,0.1975,0.4\n",
+    "three decimals": "a.jpg;20.500;20.0;60.000;60.000;pêche\n",
     "open images": "ImageID,Source,LabelName,XMin,XMax,YMin,YMax\na,x,pêche,0.1025,0.3,0.2,0.6\n",
 }
 
@@ -44,6 +51,33 @@ TABLES = {
 def test_tables(form, name, tmp_path):
     dataset = read(tmp_path, {"a.jpg": PHOTO, name: TABLES[form]})
     assert (boxes(dataset), found(dataset)) == (PEACH, [])
+
+
+def test_a_score_is_not_taken_for_the_class(tmp_path):
+    dataset = read(tmp_path, {"a.jpg": PHOTO, "t.csv": "path,x1,y1,x2,y2,score\na.jpg,20,20,60,60,0.9\n"})
+    assert boxes(dataset) == {"a.jpg": [["object", *BOX]]}
+
+
+def test_x_and_y_with_a_size_are_not_guessed_at(tmp_path):
+    with pytest.raises(InputError, match=r"t\.csv, line 1: x and y may be a box's corner or its centre"):
+        read(tmp_path, {"a.jpg": PHOTO, "t.csv": "filename,x,y,width,height,class\na.jpg,20,20,40,40,cat\n"})
+
+
+@pytest.mark.parametrize("row", ["a.jpg;20,5;20;1.100;60;cat", "a.jpg\t20\t20\t1,100\t60\tcat"])
+def test_a_mark_that_may_group_thousands_is_reported(row, tmp_path):
+    [finding] = read(tmp_path, {"a.jpg": PHOTO, "t.csv": row}).findings
+    assert "may be 1.1 or 1100" in finding.cause
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_background_file_that_holds_only_a_bom_is_read_in_silence(encoding, tmp_path, caplog):
+    dataset = read(tmp_path, {"a.jpg": PHOTO, "a.txt": "".encode(encoding)})
+    assert (boxes(dataset), found(dataset), caplog.text) == ({"a.jpg": []}, [], "")
+
+
+def test_a_broken_first_row_of_a_list_is_no_title(tmp_path):
+    dataset = read(tmp_path, {"a.jpg": PHOTO, "b.jpg": PHOTO, "t.txt": "a.jpg to do\nb.jpg 20,20,60,60,0\n"})
+    assert found(dataset) == [("unreadable-labels", "a.jpg")]
 
 
 @pytest.mark.parametrize(

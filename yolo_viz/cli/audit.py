@@ -75,8 +75,8 @@ def _summary(result: "Audit") -> Iterator[str]:
         yield f"{code} ({count:,}{'' if is_fault else ', a notice'}): {advice}"
         listed = _FAULTS_LISTED if is_fault else _NOTICES_LISTED
         for finding in itertools.islice(result.select([code]), listed):
-            _, image, file, place, label, box, cause, _ = table_row(finding)
-            where = ", ".join(filter(None, [file, place])) + ("" if image == file else f" ({image})")
+            _, image, file, _, label, box, cause, _ = table_row(finding)
+            where = finding.where + ("" if image == file else f" ({image})")
             yield f"  {where}: {f'{label} [{box}]: ' if box else ''}{cause}"
         if count > listed:
             yield f"  ... and {count - listed:,} more; --json lists them all"

@@ -1,5 +1,6 @@
 """One file that may hold labels, parsed at most once however many formats look at it."""
 
+import codecs
 import json
 import math
 import re
@@ -59,6 +60,8 @@ class Document:
 def _to_text(data: bytes) -> str:
     if data.isascii():  # nearly every label file, and it saves the import
         return data.decode()
+    if data in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        return ""  # the library would log that it could not be decoded
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
     declared = EncodingDetector.find_declared_encoding(data) or "utf-8"

@@ -40,6 +40,10 @@ class Finding(NamedTuple):
     xyxy: Corners | None = None  # as written, in pixels
 
     @property
+    def where(self) -> str:
+        return ", ".join(filter(None, [self.file, self.place]))
+
+    @property
     def advice(self) -> str:
         return CODES[self.code].advice
 

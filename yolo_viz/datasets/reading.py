@@ -109,8 +109,7 @@ def _images_of_one_file(survey: Survey, candidates: list[str]) -> list[str]:
 def _why_nothing_was_read(name: str, survey: Survey) -> str:
     if survey.findings:
         first = max(survey.findings, key=lambda finding: finding.is_fault)
-        where = ", ".join(filter(None, [first.file, first.place]))
-        return f"{name}: no labels could be read. {where}: {first.cause}"
+        return f"{name}: no labels could be read. {first.where}: {first.cause}"
     seen = f"{len(survey.index.keys):,} images"
     if survey.unrecognised:
         seen += f"; {survey.unrecognised[0]} has no columns or fields of a known format"

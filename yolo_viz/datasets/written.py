@@ -61,8 +61,8 @@ def enclosing(coordinates: Sequence[float]) -> Corners:
 def corners(values: Sequence[Any]) -> Corners:
     if len(values) != 4:
         raise ValueError(f"a box has 4 numbers, not {len(values)}")
-    x0, y0, x1, y1 = map(number, values)
-    return x0, y0, x1, y1
+    x0, y0, x1, y1 = values
+    return number(x0), number(y0), number(x1), number(y1)
 
 
 def declared_size(width: Any, height: Any) -> tuple[float, float] | None:

@@ -58,9 +58,9 @@ def pick_dataset(key: str) -> Dataset | None:
         chosen_path, copy = state.get("dataset_copy", (None, None))
         not_before = state.setdefault("dataset_asked", time.monotonic()) if source == FOLDER else 0
         most_bytes = limits.RESULT_BYTES if source == FOLDER else limits.UPLOAD_RESULT_BYTES
-        dataset = _wait_for(path, copy if chosen_path == path else None, most_bytes, not_before)
-        if len(dataset.copies) > 1:
-            with row:
+        with row:
+            dataset = _wait_for(path, copy if chosen_path == path else None, most_bytes, not_before)
+            if len(dataset.copies) > 1:
                 _pick_copy(dataset, path)
         return dataset
     return None
@@ -156,4 +156,5 @@ def _wait_for(path: Path, copy: str | None, most_bytes: int, not_before: float) 
                 raise InputError(str(error))  # a new one: the stored one would gather every rerun's traceback
             return reading.result.result()
         stage, done, total = reading.progress
-        bar.progress(done / max(total, 1), f"{stage}: {done:,} of {total:,}" if total else f"{stage}...")
+        text = f"{stage}: {done:,} of {total:,}" if total else f"{stage}..."
+        bar.progress(done / max(total, 1), text, width=380)

@@ -1,5 +1,6 @@
 """COCO: one JSON file for many images."""
 
+import functools
 from typing import Any
 
 from yolo_viz.datasets.document import Document, number
@@ -30,6 +31,7 @@ def read(document: Document) -> LabelFile | None:
         return None  # COCO's files for other tasks
     entries: dict[str, Entry] = {}
     problems, repeated = [], set()
+    label_of = functools.cache(class_name)  # a million boxes share a few ids
     for index, image in enumerate(root["images"]):
         place = f"images[{index}]"
         name = isinstance(image, dict) and (image.get("file_name") or image.get("coco_url"))
@@ -59,7 +61,7 @@ def read(document: Document) -> LabelFile | None:
         try:
             if image_id in repeated:
                 raise ValueError(f"two images have the id {quoted(image_id)}")
-            label = class_name(_id(annotation.get("category_id")))
+            label = label_of(_id(annotation.get("category_id")))
             entries[image_id].boxes.append(WrittenBox(label, _corners(annotation), place))
         except ValueError as error:
             entries[image_id].problems.append(Problem(place, str(error)))

@@ -3,11 +3,11 @@
 import contextlib
 import itertools
 import re
-from typing import NamedTuple
 
 from yolo_viz.datasets import names
 from yolo_viz.datasets.document import Document, number
 from yolo_viz.datasets.findings import quoted
+from yolo_viz.datasets.formats.csv_columns import RETINANET, TENSORFLOW, Columns, named_columns, plain_names
 from yolo_viz.datasets.tables import DELIMITERS, rows_of
 from yolo_viz.datasets.written import (
     Entry,
@@ -22,41 +22,11 @@ from yolo_viz.datasets.written import (
 NAME = "CSV"
 SUFFIXES: tuple[str, ...] = (".csv", ".tsv", ".txt")
 
-# Column names in lower case without punctuation, best first.
-_NAMES = {
-    "image": "filename imagepath filepath imagename imagefile path image file imgpath img imageid frame",
-    "label": "class classname labelname label category categoryname classlabel classid categoryid name",
-    "width": "width imagewidth imgwidth",
-    "height": "height imageheight imgheight",
-    "split": "split subset set",
-}
-_SIZED_CORNER = "bboxx bboxy bboxwidth bboxheight"
-_CORNER_NAMES = (
-    "xmin ymin xmax ymax",
-    "x0 y0 x1 y1",
-    "x1 y1 x2 y2",
-    "minx miny maxx maxy",
-    "left top right bottom",
-    "xtl ytl xbr ybr",
-    _SIZED_CORNER,
-)
 _ROWS_TO_RECOGNISE = 50
-_GROUPED_OR_DECIMAL = re.compile(r"-?[1-9]\d{0,2},\d{3}")
-
-
-class Columns(NamedTuple):
-    image: int
-    box: tuple[int, ...]
-    sized: bool = False  # the last two box columns are a width and a height
-    header: tuple[str, ...] = ()
-    label: int | None = None
-    width: int | None = None
-    height: int | None = None
-    split: int | None = None
-
-
-_RETINANET = Columns(image=0, box=(1, 2, 3, 4), label=5)
-_TENSORFLOW = Columns(image=0, box=(4, 5, 6, 7), label=3, width=1, height=2)
+_GROUPED_OR_DECIMAL = re.compile(r"-?[1-9]\d{0,2}([,.])\d{3}")
+_DECIMAL = re.compile(r"-?\d*([,.])\d+")
+# Which marks a spreadsheet that writes this delimiter may group thousands with.
+_GROUPING_MARKS = {",": ",", ";": "."}
 
 
 def read(document: Document) -> LabelFile | None:
@@ -64,6 +34,7 @@ def read(document: Document) -> LabelFile | None:
     if layout is None:
         return None
     delimiter, columns, first_line = layout
+    doubtful = _doubtful_marks(document, delimiter, columns)
     entries: dict[str, Entry] = {}
     problems = []
     for line, cells in rows_of(document.lines, delimiter):
@@ -73,7 +44,7 @@ def read(document: Document) -> LabelFile | None:
             continue  # units or remarks under the column names
         place, image = f"line {line}", _cell(cells, columns.image)
         try:
-            box, problem = _box(cells, columns, delimiter, place), None
+            box, problem = _box(cells, columns, doubtful, place), None
         except ValueError as error:
             box, problem = None, Problem(place, f"{error}: {quoted(document.lines[line - 1])}")
         # Open Images names no extension, so a row that parses, or whose id is known, needs none.
@@ -95,6 +66,20 @@ def read(document: Document) -> LabelFile | None:
     return LabelFile(listed, normalised=_is_open_images(columns) or _all_fractions(listed), problems=problems)
 
 
+def _doubtful_marks(document: Document, delimiter: str, columns: Columns) -> set[str]:
+    """The marks that may group thousands, as in 1.234: those that no coordinate shows to be decimal."""
+    marks = set(_GROUPING_MARKS.get(delimiter, ",."))
+    if delimiter == ",":
+        return marks if '"' in document.text else set()  # only a quoted cell can hold one
+    for _, cells in rows_of(document.lines, delimiter):
+        for value in (_cell(cells, column) for column in columns.box):
+            if (match := _DECIMAL.fullmatch(value)) and not _GROUPED_OR_DECIMAL.fullmatch(value):
+                marks.discard(match[1])
+        if not marks:
+            break
+    return marks
+
+
 def _declare_size(
     entry: Entry, cells: list[str], columns: Columns, place: str, entries: dict[str, Entry]
 ) -> None:
@@ -112,12 +97,13 @@ def _find_layout(lines: list[str]) -> tuple[str, Columns, int] | None:
         for delimiter in DELIMITERS
     }
     for delimiter, rows in samples.items():
+        pictured = next((cells for _, cells in rows if any(map(names.is_image, cells))), [])
         for line, cells in rows:
-            if columns := _named_columns(cells):
+            if columns := named_columns(cells, pictured, line):
                 return delimiter, columns, line + 1
     for delimiter, rows in samples.items():
         data = [(line, cells) for line, cells in rows if names.is_image(cells[0])]
-        for columns in (_RETINANET, _TENSORFLOW):
+        for columns in (RETINANET, TENSORFLOW):
             if any(_fits(cells, columns) for _, cells in data):
                 return delimiter, columns, data[0][0]
     return None
@@ -126,37 +112,17 @@ def _find_layout(lines: list[str]) -> tuple[str, Columns, int] | None:
 def _fits(cells: list[str], columns: Columns) -> bool:
     count = max(*columns.box, columns.label or 0) + 1
     with contextlib.suppress(ValueError):
-        if columns is _RETINANET and len(cells) == count and not any(cells[1:]):
+        if columns is RETINANET and len(cells) == count and not any(cells[1:]):
             return True
         # SKU-110K appends the image's size to RetinaNet's columns; there the class tells the two apart.
         if not any(cells[count:]) or not cells[count - 1].isdigit():
-            return bool(_box(cells, columns, ";", ""))
+            return bool(_box(cells, columns, set(), ""))
     return False
-
-
-def _plain(cells: list[str]) -> tuple[str, ...]:
-    return tuple(re.sub(r"\(.*?\)|[^a-z0-9]", "", cell[:100].lower()) for cell in cells)
-
-
-def _named_columns(cells: list[str]) -> Columns | None:
-    header = _plain(cells)
-    found = {
-        role: next((header.index(name) for name in choices.split() if name in header), None)
-        for role, choices in _NAMES.items()
-    }
-    if found["image"] is None and "name" in header and found["label"] != header.index("name"):
-        found["image"] = header.index("name")
-    image = found.pop("image")
-    for choice in _CORNER_NAMES:
-        if image is not None and set(choice.split()) <= set(header):
-            box = tuple(map(header.index, choice.split()))
-            return Columns(image, box, choice == _SIZED_CORNER, header, **found)
-    return None
 
 
 def _is_header(cells: list[str], columns: Columns) -> bool:
     """Files joined end to end repeat it."""
-    return not _cell(cells, columns.box[0])[:1].isdigit() and _plain(cells) == columns.header
+    return not _cell(cells, columns.box[0])[:1].isdigit() and plain_names(cells) == columns.header
 
 
 def _is_open_images(columns: Columns) -> bool:
@@ -173,7 +139,7 @@ def _cell(cells: list[str], column: int | None) -> str:
     return cells[column] if column is not None and column < len(cells) else ""
 
 
-def _box(cells: list[str], columns: Columns, delimiter: str, place: str) -> WrittenBox | None:
+def _box(cells: list[str], columns: Columns, doubtful: set[str], place: str) -> WrittenBox | None:
     """None for a background row."""
     values = [_cell(cells, column) for column in columns.box]
     if not any(values) and not _cell(cells, columns.label):
@@ -181,12 +147,12 @@ def _box(cells: list[str], columns: Columns, delimiter: str, place: str) -> Writ
     if columns.header and any(cells[len(columns.header) :]):
         raise ValueError("the row has more fields than there are column names")
     for value in values:
-        if delimiter == "," and "," in value and _GROUPED_OR_DECIMAL.fullmatch(value):
+        if doubtful and (match := _GROUPED_OR_DECIMAL.fullmatch(value)) and match[1] in doubtful:
             raise ValueError(
-                f"{value} may be {number(value):g} or {value.replace(',', '')}; write it plainly"
+                f"{value} may be {number(value):g} or {value.replace(match[1], '')}; write it plainly"
             )
-    x0, y0, x1, y1 = corners(values)
+    xyxy = columns.to_corners(*corners(values))
     label = "object" if columns.label is None else class_name(_cell(cells, columns.label))
-    if not columns.header and len(cells) > 6 and columns is _RETINANET and label.isdigit() and any(cells[6:]):
+    if not columns.header and len(cells) > 6 and columns is RETINANET and label.isdigit() and any(cells[6:]):
         raise ValueError("the row has too many fields; a decimal comma needs quotes around its number")
-    return WrittenBox(label, (x0, y0, x0 + x1, y0 + y1) if columns.sized else (x0, y0, x1, y1), place)
+    return WrittenBox(label, xyxy, place)

@@ -11,6 +11,7 @@ NAME = "list file"
 SUFFIXES: tuple[str, ...] = (".txt", ".lst", ".list")
 # A path may hold spaces, so it ends at its extension.
 _END_OF_PATH = re.compile(rf'(?:{"|".join(map(re.escape, names.IMAGE_SUFFIXES))})"?(?=\s|$)', re.IGNORECASE)
+_COLUMN_NAME = re.compile(r"x_?(\d|min)|box|class|label", re.IGNORECASE)
 _BROKEN_BOX = re.compile(rf"{_END_OF_PATH.pattern}([ ,]+-?[\d.]+){{3}}", re.IGNORECASE)
 
 
@@ -40,7 +41,7 @@ def read(document: Document) -> LabelFile | None:
 
 def _is_title(entry: Entry, rest: str) -> bool:
     """As in `image.jpg x0,y0,x1,y1,class`."""
-    return bool(entry.problems) and not re.search(r"\b\d", rest)
+    return bool(entry.problems and _COLUMN_NAME.search(rest)) and not re.search(r"\b\d", rest)
 
 
 def _boxes(text: str, place: str) -> list[WrittenBox]:

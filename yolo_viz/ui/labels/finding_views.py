@@ -16,6 +16,7 @@ from yolo_viz.ui.labels.header import show_what_was_read
 from yolo_viz.ui.widgets import plain
 
 _MOST_ROWS = 2000
+_SHOWN_COLUMNS = ("code", "file", "place", "cause", "class", "box", "image", "advice")
 _ACROSS, _ON_A_PAGE = 4, 8
 _WITH_FINDINGS, _ALL = "Images with findings", "All images"
 
@@ -69,7 +70,12 @@ def show_findings(audit: Audit) -> None:
     key = f"labels_table_{hash((id(audit.dataset), audit.grid, *codes, text))}"
     left, right = st.columns([5, 2])
     picked = left.dataframe(
-        table, key=key, on_select="rerun", selection_mode="single-row-required", height="auto"
+        table,
+        column_order=_SHOWN_COLUMNS,
+        key=key,
+        on_select="rerun",
+        selection_mode="single-row-required",
+        height="auto",
     )
     cut = " shown; the CSV holds them all" if len(rows) == _MOST_ROWS else ""
     left.caption(f"{counted(len(rows), 'finding')}{cut}")
@@ -79,12 +85,11 @@ def show_findings(audit: Audit) -> None:
 
 
 def _show_finding(audit: Audit, finding: Finding) -> None:
+    st.markdown(f"{plain(finding.where)}: {plain(finding.cause)}. **{finding.advice}**")
     if (index := audit.dataset.index_of.get(finding.image)) is not None:
         with st.container(gap=None):
             st.html(marked_image(audit, index, LARGE))
             board_buttons(audit, index, "labels_finding")
-    where = ", ".join(filter(None, [finding.file, finding.place]))
-    st.markdown(f"{plain(where)}: {plain(finding.cause)}. **{finding.advice}**")
 
 
 def _matching(audit: Audit, codes: Sequence[str], text: str) -> Iterator[Finding]:
