@@ -85,11 +85,11 @@ def switch_times(board: BoardDriver) -> list[float]:
 
 
 def drag_rate(board: BoardDriver) -> float:
-    board.picture.scroll_into_view_if_needed()
     board.page.mouse.move(*board.at(5, 5))
     board.page.mouse.down()
     rate = board.page.evaluate(DRAG, 4)
     board.page.mouse.up()
+    board.settle()
     return rate
 
 
@@ -149,8 +149,8 @@ def main() -> None:
                     report(
                         f"{title}: times faster than Plotly", plotly / percentile(times, 50), "x", at_least=8
                     )
-                    report(f"{title}: slowest turn of a switch", max(switch_times(board)), "ms", at_most=100)
                     report(f"{title}: updates during a drag", drag_rate(board), "/s", at_least=20)
+                    report(f"{title}: slowest turn of a switch", max(switch_times(board)), "ms", at_most=100)
                 else:
                     time.sleep(10)  # for the training to end
 

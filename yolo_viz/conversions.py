@@ -35,7 +35,7 @@ def with_photo(scene: Scene, data: bytes, name: str) -> Scene:
 
 def in_other_family(scene: Scene) -> Scene:
     kept = {"classes": scene.classes, "boxes": scene.boxes, "picture": scene.picture}
-    as_v1 = Scene(width=scene.width, height=scene.height, **kept)  # type: ignore[arg-type]
+    as_v1 = Scene(width=scene.width, height=scene.height, **kept)
     if scene.family is not V1:
         return as_v1
     return resized(as_v1, *_fitted(scene.width, scene.height, V4.side)).replace(loss="v4-tiny")

@@ -84,7 +84,7 @@ def _line_of(location: Sequence[str | int], source: bytes) -> int | None:
         return None
     line = None
     with contextlib.suppress(yaml.YAMLError, LookupError, TypeError, ValueError, RecursionError):
-        node = yaml.compose(source.replace(b"\t", b" "), yaml.SafeLoader)
+        node: Any = yaml.compose(source.replace(b"\t", b" "), yaml.SafeLoader)
         for part in location:
             children = (
                 node.value if isinstance(part, int) else {key.value: value for key, value in node.value}

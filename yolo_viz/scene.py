@@ -156,7 +156,7 @@ class Scene(LossSettings):
             raise FieldError(["prediction"], f"has shape {found}; these settings need {expected}")
         for index, scale in enumerate(scales):
             for place in np.argwhere(~(np.abs(scale) <= limits.MAGNITUDE))[:1].tolist():
-                location = ["prediction", *([] if self.family is V1 else [index]), *place]
+                location: list[str | int] = ["prediction", *([] if self.family is V1 else [index]), *place]
                 value = str(scale[tuple(place)]).replace("nan", "NaN")
                 raise FieldError(location, f"is {value}; values must lie within ±{limits.MAGNITUDE:,.0f}")
 

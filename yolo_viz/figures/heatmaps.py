@@ -64,7 +64,7 @@ def _trace(panel: Panel, x: list[float], y: list[float], ink: str) -> dict[str, 
     trace = {
         "type": "heatmap",
         "name": html.escape(panel.title),
-        "z": np.where(shown, values.astype(object), None).tolist(),
+        "z": np.ma.masked_array(values, ~shown).tolist(),
         "y0": -0.5 + 0.5 / strips,
         "dy": 1 / strips,
         "zmin": panel.low,

@@ -131,9 +131,13 @@ class V4Presenter(Presenter):
             corners(boxes)[0, index, anchor] * self.stride
             for boxes in (record.prediction.boxes, record.ciou.enclosing)
         )
-        parts = (part[0, index, anchor] for part in (record.ciou.iou, record.ciou.distance, record.ciou.v))
+        iou, distance, v = (
+            part[0, index, anchor] for part in (record.ciou.iou, record.ciou.distance, record.ciou.v)
+        )
         weight = f"2 − area {record.size_weight[0, index, 0]:.2f}"
-        return ciou_marks(predicted, np.array(self.scene.boxes[index].xyxy), enclosing, *parts, remark=weight)
+        return ciou_marks(
+            predicted, np.array(self.scene.boxes[index].xyxy), enclosing, iou, distance, v, weight
+        )
 
     def explain(self, row: int, column: int) -> list[Explanation]:
         record, ciou, index = self.record, self.record.ciou, self._object_in(row, column)

@@ -102,7 +102,7 @@ def _decode_v1(output: tf.Tensor, config: v1.Config) -> Decoded:
 
 
 def _decode_v4(output: tf.Tensor, scale: v4.Scale) -> Decoded:
-    prediction = v4.decode(output, scale)
+    prediction = v4.decode_grid(output, scale)
     xyxy = prediction.boxes.scaled(scale.stride).xyxy
     return _listed(xyxy, prediction.confidence, tf.nn.softmax(prediction.class_logits), prediction.confidence)
 

@@ -100,16 +100,17 @@ def v4_loss(labels: Labels, outputs: Sequence[tf.Tensor], config: Config) -> V4R
 
 def scale_loss(labels: Labels, output: tf.Tensor, scale: Scale, config: Config) -> ScaleRecord:
     as_luoyi = config.as_luoyi
-    everywhere = decode(output, scale)
+    everywhere = decode_grid(output, scale)
     _, rows, columns, anchors, _ = tf.unstack(tf.cast(tf.shape(output), tf.float32))
 
     # 1. Which cell?
     cell, kept = centre_cells(labels, rows, columns, scale.stride)
-    prediction = tf.nest.map_structure(lambda per_cell: tf.gather_nd(per_cell, cell), everywhere)
+    _, row, column = tf.split(tf.cast(cell, tf.float32), 3, axis=-1)
+    prediction = decode(tf.gather_nd(output, cell), row, column, scale)
     true = Boxes(*(pixels[..., None] / scale.stride for pixels in labels.boxes))  # [batch, object, 1]
 
     # 2. Which anchors?
-    anchor_boxes = anchors_in(cell, scale)
+    anchor_boxes = anchors_in(row, column, scale)
     anchor_iou = luoyi_anchor_iou(anchor_boxes, true)
     ciou = complete_iou(prediction.boxes, true, alpha_has_gradient=as_luoyi.alpha_gradient)
     liable = liable_mask(ciou.iou, kept, config.liable_threshold)
@@ -134,14 +135,18 @@ def scale_loss(labels: Labels, output: tf.Tensor, scale: Scale, config: Config) 
     )  # fmt: skip
 
 
-def decode(output: tf.Tensor, scale: Scale) -> Prediction:
+def decode(output: tf.Tensor, row: tf.Tensor, column: tf.Tensor, scale: Scale) -> Prediction:
     """An anchor holds its class logits, a confidence logit, and tx, ty, tw, th."""
-    confidence_logit, tx, ty, tw, th = tf.unstack(output[..., -5:], 5, axis=-1)
+    class_logits, confidence_logit = output[..., :-5], output[..., -5]
+    tx, ty, tw, th = tf.unstack(output[..., -4:], 4, axis=-1)
     tw, th = (tf.clip_by_value(t, -LARGEST_SIZE_LOGIT, LARGEST_SIZE_LOGIT) for t in (tw, th))
-    row, column = cell_coordinates(tf.shape(output)[1], tf.shape(output)[2])
     anchor_w, anchor_h = tf.unstack(scale.anchors / scale.stride, 2, axis=-1)
     boxes = Boxes(column + tf.sigmoid(tx), row + tf.sigmoid(ty), anchor_w * tf.exp(tw), anchor_h * tf.exp(th))
-    return Prediction(output[..., :-5], confidence_logit, boxes)
+    return Prediction(class_logits, confidence_logit, boxes)
+
+
+def decode_grid(output: tf.Tensor, scale: Scale) -> Prediction:
+    return decode(output, *cell_coordinates(tf.shape(output)[1], tf.shape(output)[2]), scale)
 
 
 def centre_cells(
@@ -154,9 +159,8 @@ def centre_cells(
     return tf.stack([image, row, column], axis=-1), first_in_cell(row, column, labels.present)[..., None]
 
 
-def anchors_in(cell: tf.Tensor, scale: Scale) -> Boxes:
+def anchors_in(row: tf.Tensor, column: tf.Tensor, scale: Scale) -> Boxes:
     """The anchors, centred on the middle of each object's cell."""
-    _, row, column = tf.split(tf.cast(cell, tf.float32), 3, axis=-1)
     w, h = tf.unstack(scale.anchors[None, None] / scale.stride, 2, axis=-1)
     return Boxes(column + 0.5, row + 0.5, w, h)
 

@@ -33,7 +33,7 @@ export function buildLayout(root, board, data, course) {
         ".yv-stage",
         {},
         el(".yv-left", {}, kind === "main" && add(pictureBar(board)), add(picturePart(board)), withBars && add(captionPart(board))),
-        el(".yv-right", {}, withBars && add(mapsBar(board)), add(mapsPart(board, kind === "main" && legend)), !["still", "overlap"].includes(kind) && add(total)),
+        el(".yv-right", {}, withBars && add(mapsBar(board)), add(mapsPart(board, kind === "main" ? legend : null)), !["still", "overlap"].includes(kind) && add(total)),
       ),
       add(presentingPart(board, course)),
     ),

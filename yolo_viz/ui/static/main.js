@@ -6,7 +6,7 @@ import { Course } from "./lesson.js";
 import { linkInAddress, linkOf, readLink, recall, remember, showInAddress } from "./memory.js";
 import { Board } from "./state.js";
 
-const SAVE_AFTER_MS = 120;
+const SAVE_AFTER_MS = 250;
 const styles = new Promise((onload) => document.head.append(el("link", { rel: "stylesheet", href: new URL("board.css", import.meta.url), onload, onerror: onload })));
 const mounted = new WeakMap();
 
@@ -141,7 +141,7 @@ class Mounted {
       if (board.settled && !board.dragging) board.draggedPredicted = null;
       this.layout ??= buildLayout(this.root, board, this.data, this.course);
       this.layout.update();
-      if (this.name && (this.saved?.scene !== board.scene || this.saved.frame !== board.frame)) {
+      if (this.name && !board.dragging && (this.saved?.scene !== board.scene || this.saved.frame !== board.frame)) {
         clearTimeout(this.#saving);
         this.#saving = setTimeout(() => this.#save(), SAVE_AFTER_MS);
       }

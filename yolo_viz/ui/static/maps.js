@@ -1,6 +1,6 @@
 // The rows of heatmaps and tables beside the picture.
 
-import { button, el, table } from "./dom.js";
+import { button, clamp, el, table } from "./dom.js";
 import { movedCell } from "./editor.js";
 import { brief, drawHeatmap, scaleColours } from "./heatmap.js";
 import { openLarge } from "./large.js";
@@ -37,20 +37,28 @@ export function mapsPart(board, legend) {
       const rows = board.frame?.rows;
       if (!rows) return;
       const now = JSON.stringify([board.isV1, rows.map((row) => row.items.map((item) => [item.name, item.title]))]);
-      if (now !== layout) build(rows);
-      layout = now;
+      if (now !== layout) {
+        build(rows);
+        [layout, drawn] = [now, {}];
+      }
       rows.forEach((row, index) => {
         const line = element.children[index];
         line.classList.toggle("yv-covered", board.locked || (board.view.revealed !== null && index >= board.view.revealed));
-        line.querySelector(".yv-row-title")?.replaceChildren(row.title);
+        const title = line.querySelector(".yv-row-title");
+        if (title && title.textContent !== row.title) title.textContent = row.title;
       });
-      if (drawn.rows !== rows || drawn.theme !== theme || drawn.size !== size) {
+      const room = `${size} ${board.scene.width / board.scene.height}`;
+      const everything = drawn.theme !== theme || drawn.room !== room;
+      if (everything || drawn.rows !== rows) {
+        // Most edits leave most maps as they were, and drawing is the slowest part of an edit.
         const items = rows.flatMap((row) => row.items);
-        // Headings, then every measurement, then the drawing: the browser lays the page out only once.
-        parts.forEach((part, index) => part.fill(items[index], theme));
-        const rooms = parts.map((part) => part.room?.());
-        parts.forEach((part, index) => part.draw?.(theme, rooms[index]));
-        drawn = { rows, theme, size };
+        const texts = items.map((item) => JSON.stringify(item));
+        const stale = parts.filter((_, index) => everything || texts[index] !== drawn.texts[index]);
+        for (const part of stale) part.fill(items[parts.indexOf(part)], theme);
+        // Every measurement before any resizing, so that the browser lays the page out only once.
+        if (everything) parts.map((part) => part.measure?.()).forEach((resize) => resize?.());
+        for (const part of stale) part.draw?.(theme);
+        drawn = { rows, texts, theme, room };
       }
       parts.forEach((part) => part.mark?.());
     },
@@ -65,7 +73,7 @@ function tablePart({ title, span }) {
 function panelPart(board, panel, tip) {
   const canvas = el("canvas");
   const [inspected, hovered, callout] = [el(".yv-inspected"), el(".yv-hovered"), el(".yv-callout")];
-  let numbered = true;
+  let width, height, numbered, marked;
   const map = el(".yv-map", { "data-map": panel.name, role: "img", tabIndex: 0 }, canvas, inspected, hovered, callout);
   const room = el(".yv-room", {}, map);
   const [total, low, bar, high] = [el("b"), el("span"), el("i"), el("span")];
@@ -75,7 +83,7 @@ function panelPart(board, panel, tip) {
 
   function cellAt(event) {
     const area = map.getBoundingClientRect();
-    const index = (share, count) => Math.max(0, Math.min(count - 1, Math.floor(share * count)));
+    const index = (share, count) => clamp(Math.floor(share * count), 0, count - 1);
     return [index((event.clientY - area.top) / area.height, panel.values.length), index((event.clientX - area.left) / area.width, panel.values[0].length)];
   }
 
@@ -115,16 +123,23 @@ function panelPart(board, panel, tip) {
       [low.textContent, high.textContent] = [brief(panel.low), brief(panel.high)];
       bar.style.background = `linear-gradient(to right, ${scaleColours(board, panel, theme)})`;
     },
-    room: () => [room.clientWidth, room.clientHeight],
-    draw(theme, [roomW, roomH]) {
-      const shape = board.scene.width / board.scene.height;
-      const aspect = Math.min(Math.max(shape, 1 / 2), 2);
-      const [width, height] = [Math.min(roomW, roomH * aspect * MOST_STRETCH), Math.min(roomH, (roomW / aspect) * 1.1)].map(Math.floor);
-      Object.assign(map.style, { width: `${width}px`, height: `${height}px` });
-      element.style.setProperty("--map-width", `${width}px`);
+    measure() {
+      const aspect = clamp(board.scene.width / board.scene.height, 1 / 2, 2);
+      width = Math.floor(Math.min(room.clientWidth, room.clientHeight * aspect * MOST_STRETCH));
+      height = Math.floor(Math.min(room.clientHeight, (room.clientWidth / aspect) * 1.1));
+      return () => {
+        Object.assign(map.style, { width: `${width}px`, height: `${height}px` });
+        element.style.setProperty("--map-width", `${width}px`);
+      };
+    },
+    draw(theme) {
       numbered = drawHeatmap(new CanvasPen(canvas, width, height), board, panel, theme, width, height);
+      marked = null;
     },
     mark() {
+      const now = `${board.view.cell} ${board.hover} ${board.dragging}`;
+      if (now === marked) return;
+      marked = now;
       const [rows, columns] = [panel.values.length, panel.values[0].length];
       for (const [marker, cell] of [[inspected, board.view.cell], [hovered, board.dragging ? null : board.hover]]) {
         marker.hidden = !cell || !onGrid() || cell[0] >= rows || cell[1] >= columns;

@@ -11,9 +11,9 @@ export function textWidth(text, size) {
 
 export class CanvasPen {
   constructor(canvas, width, height, density = window.devicePixelRatio) {
-    const [across, down] = [Math.round(width * density), Math.round(height * density)];
+    const [across, down] = [Math.max(1, Math.floor(width * density)), Math.max(1, Math.floor(height * density))];
     if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
-    this.context = canvas.getContext("2d");
+    this.context = canvas.getContext("2d", { alpha: false });
     this.context.reset();
     this.context.scale(density, density);
     this.context.textBaseline = "middle";

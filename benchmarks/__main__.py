@@ -1,0 +1,37 @@
+"""Run every benchmark, one after another, on a machine that does nothing else. It takes about 40 minutes."""
+
+import argparse
+import subprocess
+import sys
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--bccd", help="the BCCD data set's folder")
+    parser.add_argument("--raccoon", help="the raccoon data set's folder")
+    parser.add_argument("--datum", help="Datumaro's `datum` program")
+    given = {name: value for name, value in vars(parser.parse_args()).items() if value}
+
+    def options(*names: str) -> list[str]:
+        return [f"--{name}={given[name]}" for name in names if name in given]
+
+    benchmarks = {
+        "loss": [],
+        "board": [],
+        "interactions": [],
+        "classroom": [],
+        "train_page": [],
+        "training": options("bccd", "raccoon"),
+        "audit": [*([given["bccd"]] if "bccd" in given else []), *options("datum")],
+        "check": [],
+    }
+    failed = []
+    for name, arguments in benchmarks.items():
+        print(f"\n== {name}", flush=True)
+        if subprocess.call([sys.executable, "-m", f"benchmarks.{name}", *arguments]):
+            failed.append(name)
+    sys.exit(f"These did not run to their end: {', '.join(failed)}" if failed else 0)
+
+
+if __name__ == "__main__":
+    main()
