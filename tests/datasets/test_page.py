@@ -10,6 +10,7 @@ from streamlit.testing.v1 import AppTest
 
 from tests.datasets.sets import CASES, PHOTO, table, write, zipped
 from yolo_viz import launch
+from yolo_viz.figures.audit_report import STYLE
 from yolo_viz.paths import APP_ROOT
 from yolo_viz.ui import upload_memory
 
@@ -30,6 +31,14 @@ def open_folder(folder, monkeypatch):
     app = open_page()
     app.session_state["dataset_source"] = "Folder"
     return app.run()
+
+
+def test_the_pictures_share_no_css_class_with_the_board():
+    board = "".join(path.read_text(encoding="utf-8") for path in (APP_ROOT / "yolo_viz/ui").rglob("*.css"))
+    ours, theirs = (set(re.findall(r"\.(yv[\w-]+)", css)) for css in (STYLE, board))
+    assert ours
+    assert theirs
+    assert not ours & theirs
 
 
 def test_the_example_shows_before_any_click_and_follows_the_grid():

@@ -17,11 +17,11 @@ _MOST_PICTURES = 48
 STYLE = (
     dataset_pictures.STYLE
     + """
-.yv-table { border-collapse: collapse; width: 100%; font-size: 14px; line-height: 1.35 }
-.yv-table td, .yv-table th { padding: 5px 12px 5px 0; text-align: left; vertical-align: top;
+.yvs-table { border-collapse: collapse; width: 100%; font-size: 14px; line-height: 1.35 }
+.yvs-table td, .yvs-table th { padding: 5px 12px 5px 0; text-align: left; vertical-align: top;
   border-bottom: 1px solid rgba(128, 128, 128, .25) }
-.yv-summary th { white-space: nowrap; font-weight: 600 }
-.yv-summary td:nth-child(2) { text-align: right; font-variant-numeric: tabular-nums }
+.yvs-summary th { white-space: nowrap; font-weight: 600 }
+.yvs-summary td:nth-child(2) { text-align: right; font-variant-numeric: tabular-nums }
 """
 )
 _PAGE_STYLE = """
@@ -38,7 +38,7 @@ def summary_table(audit: Audit) -> str:
         f"<td>{escape(CODES[code].advice)}</td></tr>"
         for code, count in audit.counts.items()
     )
-    return f'<table class="yv-table yv-summary">{"".join(rows)}</table>'
+    return f'<table class="yvs-table yvs-summary">{"".join(rows)}</table>'
 
 
 def audit_report(audit: Audit) -> str:
@@ -60,7 +60,7 @@ def audit_report(audit: Audit) -> str:
     for code, count in audit.counts.items():
         rows = [table_row(finding)[1:-1] for finding in itertools.islice(audit.select([code]), _MOST_ROWS)]
         table = _row("th", COLUMNS[1:-1]) + "".join(_row("td", row) for row in rows)
-        parts.append(f'<h2>{code}{_part(len(rows), count)}</h2><table class="yv-table">{table}</table>')
+        parts.append(f'<h2>{code}{_part(len(rows), count)}</h2><table class="yvs-table">{table}</table>')
     return (
         f'<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{title}'
         f"</title><style>{STYLE}{_PAGE_STYLE}</style></head><body>{''.join(parts)}</body></html>\n"

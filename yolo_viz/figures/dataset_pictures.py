@@ -19,32 +19,33 @@ _MOST_DRAWN = 500
 _MOST_NAMED = 8  # with more boxes than this, a name shows only under the pointer
 _CODES_LISTED = 3
 
+# Not the board's `yv-` prefix: its style sheet stays in the page after a page switch.
 STYLE = f"""
-.yv-card {{ margin: 0; font-size: 13px; line-height: 1.35; overflow-wrap: anywhere }}
-.yv-card figcaption {{ margin-top: 4px }}
-.yv-card b {{ font-weight: 600 }}
-.yv-stage {{ display: flex; align-items: center; justify-content: center; aspect-ratio: 4 / 3;
+.yvs-card {{ margin: 0; font-size: 13px; line-height: 1.35; overflow-wrap: anywhere }}
+.yvs-card figcaption {{ margin-top: 4px }}
+.yvs-card b {{ font-weight: 600 }}
+.yvs-stage {{ display: flex; align-items: center; justify-content: center; aspect-ratio: 4 / 3;
   container-type: size; background: rgba(128, 128, 128, .1); border-radius: 6px; overflow: hidden }}
-.yv-pair {{ display: grid; grid-template-columns: 1fr 1fr; gap: 16px;
+.yvs-pair {{ display: grid; grid-template-columns: 1fr 1fr; gap: 16px;
   max-width: max(600px, 2.67 * (100vh - 420px)) }}
-.yv-frame {{ position: relative; flex: none; background: {LETTERBOX} }}
-.yv-frame > * {{ position: absolute; box-sizing: border-box }}
-.yv-frame > img {{ max-width: none; margin: 0 }}
-.yv-grid {{ inset: 0; background-image: linear-gradient(90deg, #0005 1px, transparent 1px),
+.yvs-frame {{ position: relative; flex: none; background: {LETTERBOX} }}
+.yvs-frame > * {{ position: absolute; box-sizing: border-box }}
+.yvs-frame > img {{ max-width: none; margin: 0 }}
+.yvs-grid {{ inset: 0; background-image: linear-gradient(90deg, #0005 1px, transparent 1px),
   linear-gradient(#0005 1px, transparent 1px) }}
-.yv-box {{ border: 2px solid var(--c); min-width: 5px; min-height: 5px }}
-.yv-box > span {{ position: absolute; left: -2px; bottom: 100%; padding: 0 3px; font-size: 11px;
+.yvs-box {{ border: 2px solid var(--c); min-width: 5px; min-height: 5px }}
+.yvs-box > span {{ position: absolute; left: -2px; bottom: 100%; padding: 0 3px; font-size: 11px;
   line-height: 14px; white-space: nowrap; color: #fff; background: color-mix(in srgb, var(--c) 78%, #000) }}
-.yv-box.yv-top > span {{ bottom: auto; top: 0; left: 0 }}
-.yv-box.yv-right > span {{ left: auto; right: -2px }}
-.yv-box.yv-quiet:not(:hover) > span {{ display: none }}
-.yv-box.yv-fault {{ border-width: 3px; min-width: 9px; min-height: 9px; box-shadow: 0 0 0 1px #fff }}
-.yv-box.yv-lost {{ border-style: dashed }}
-.yv-dot {{ width: 6px; height: 6px; margin: -3px; border-radius: 50%; background: var(--c);
+.yvs-box.yvs-top > span {{ bottom: auto; top: 0; left: 0 }}
+.yvs-box.yvs-right > span {{ left: auto; right: -2px }}
+.yvs-box.yvs-quiet:not(:hover) > span {{ display: none }}
+.yvs-box.yvs-fault {{ border-width: 3px; min-width: 9px; min-height: 9px; box-shadow: 0 0 0 1px #fff }}
+.yvs-box.yvs-lost {{ border-style: dashed }}
+.yvs-dot {{ width: 6px; height: 6px; margin: -3px; border-radius: 50%; background: var(--c);
   box-shadow: 0 0 0 1px #fff }}
-.yv-mark {{ display: inline-block; width: 9px; height: 9px; margin-right: 5px; border-radius: 50%;
+.yvs-mark {{ display: inline-block; width: 9px; height: 9px; margin-right: 5px; border-radius: 50%;
   border: 2px solid {FAULT}; box-sizing: border-box }}
-.yv-mark.yv-fault {{ background: {FAULT} }}
+.yvs-mark.yvs-fault {{ background: {FAULT} }}
 """
 
 
@@ -88,12 +89,12 @@ def round_trip_pair(dataset: Dataset, index: int, target: Target) -> str:
     ]
     written = f"<b>Labels:</b> {counted(len(kept), 'box', 'es')}, {image.width}x{image.height} px"
     read = f"<b>Decoded from the target:</b> {counted(len(decoded), 'box', 'es')}, {(~kept).sum():,} lost"
-    return f'<div class="yv-pair">{_card(left, size, written)}{_card(right, square, read)}</div>'
+    return f'<div class="yvs-pair">{_card(left, size, written)}{_card(right, square, read)}</div>'
 
 
 def code_mark(code: str) -> str:
     """A full dot for a fault, and a ring for a notice."""
-    return f'<span class="yv-mark{" yv-fault" * CODES[code].is_fault}"></span>'
+    return f'<span class="yvs-mark{" yvs-fault" * CODES[code].is_fault}"></span>'
 
 
 @remembered(300)
@@ -112,18 +113,18 @@ def _photo(dataset: Dataset, index: int, side: int, xyxy: Sequence[float], size:
 def _card(layers: list[str], size: tuple[int, int], caption: str) -> str:
     ratio = size[0] / size[1]
     shape = f"width:min(100cqw,{100 * ratio:.2f}cqh);height:min(100cqh,{100 / ratio:.2f}cqw)"
-    frame = f'<div class="yv-stage"><div class="yv-frame" style="{shape}">{"".join(layers)}</div></div>'
-    return f'<figure class="yv-card">{frame}<figcaption>{caption}</figcaption></figure>'
+    frame = f'<div class="yvs-stage"><div class="yvs-frame" style="{shape}">{"".join(layers)}</div></div>'
+    return f'<figure class="yvs-card">{frame}<figcaption>{caption}</figcaption></figure>'
 
 
 def _grid(cells: int) -> str:
-    return f'<div class="yv-grid" style="background-size:{100 / cells:.4f}% {100 / cells:.4f}%"></div>'
+    return f'<div class="yvs-grid" style="background-size:{100 / cells:.4f}% {100 / cells:.4f}%"></div>'
 
 
 def _labels(
     dataset: Dataset, boxes: np.ndarray, classes: np.ndarray, size: tuple[int, int], named: bool = True
 ) -> list[str]:
-    kind = "" if named and len(boxes) <= _MOST_NAMED else "yv-quiet"
+    kind = "" if named and len(boxes) <= _MOST_NAMED else "yvs-quiet"
     rows = zip(boxes[:_MOST_DRAWN].tolist(), classes.tolist(), strict=False)
     return [_box(xyxy, size, class_colour(index), dataset.classes[index], kind) for xyxy, index in rows]
 
@@ -136,7 +137,7 @@ def _lost(
     size: tuple[int, int],
     named: bool = True,
 ) -> list[str]:
-    kind = "yv-fault yv-lost" + " yv-quiet" * int(not named or lost.sum() > _MOST_NAMED)
+    kind = "yvs-fault yvs-lost" + " yvs-quiet" * int(not named or lost.sum() > _MOST_NAMED)
     rows = zip(boxes[lost][:_MOST_DRAWN].tolist(), image.classes[lost].tolist(), strict=False)
     return [_box(xyxy, size, FAULT, f"lost: {dataset.classes[index]}", kind) for xyxy, index in rows]
 
@@ -146,7 +147,7 @@ def _marks(findings: list[Finding], size: tuple[int, int]) -> list[str]:
     for finding in findings[:_MOST_DRAWN]:
         if finding.xyxy:
             is_lost = finding.code == "cell-collision"
-            kind = "yv-fault" + " yv-lost" * is_lost + " yv-quiet" * (len(findings) > _MOST_NAMED)
+            kind = "yvs-fault" + " yvs-lost" * is_lost + " yvs-quiet" * (len(findings) > _MOST_NAMED)
             text = f"{'lost' if is_lost else finding.code}: {finding.label}"
             corners = np.sort(np.reshape(finding.xyxy, (2, 2)), axis=0).clip(0, size)
             marks.append(_box(corners.ravel().tolist(), size, FAULT, text, kind))
@@ -156,15 +157,15 @@ def _marks(findings: list[Finding], size: tuple[int, int]) -> list[str]:
 def _dots(boxes: np.ndarray, colours: Iterable[str], size: tuple[int, int]) -> list[str]:
     centres = 50 * (boxes[:_MOST_DRAWN, :2] + boxes[:_MOST_DRAWN, 2:]) / size
     return [
-        f'<div class="yv-dot" style="--c:{colour};left:{x:.2f}%;top:{y:.2f}%"></div>'
+        f'<div class="yvs-dot" style="--c:{colour};left:{x:.2f}%;top:{y:.2f}%"></div>'
         for (x, y), colour in zip(centres.tolist(), colours, strict=False)
     ]
 
 
 def _box(xyxy: Sequence[float], size: tuple[int, int], colour: str, text: str, kind: str) -> str:
-    kind += " yv-top" * (xyxy[1] < 0.08 * size[1]) + " yv-right" * (xyxy[0] + xyxy[2] > 1.2 * size[0])
+    kind += " yvs-top" * (xyxy[1] < 0.08 * size[1]) + " yvs-right" * (xyxy[0] + xyxy[2] > 1.2 * size[0])
     style = f"--c:{colour};{_place(xyxy, size)}"
-    return f'<div class="yv-box {kind}" style="{style}"><span>{escape(text[:60])}</span></div>'
+    return f'<div class="yvs-box {kind}" style="{style}"><span>{escape(text[:60])}</span></div>'
 
 
 def _place(xyxy: Sequence[float], size: tuple[int, int]) -> str:

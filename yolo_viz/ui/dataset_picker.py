@@ -40,7 +40,7 @@ def pick_dataset(key: str) -> Dataset | None:
         on_change=_read_afresh,
     )
     # Always present, so that what follows on the page keeps its place whatever is shown here.
-    below = st.container()
+    below = st.empty()
     if source == EXAMPLE:
         row.caption("Generated shapes, labelled with the faults that real sets have.")
         return example_dataset()
