@@ -66,6 +66,13 @@ def test_scenes_hold_the_resized_labels(stacked):
     assert scene.anchors == anchors.anchors
 
 
+def test_a_scene_keeps_all_of_many_classes_only_when_asked(tmp_path):
+    classes = "\n".join(["long" * 100, *map(str, range(1, 30))])
+    dataset = read(tmp_path, {"a.jpg": PHOTO, "a.txt": "25 0.5 0.5 0.2 0.2", "classes.txt": classes})
+    assert v1_scene(dataset, dataset.images[0], Target()).classes == ("25",)
+    assert v1_scene(dataset, dataset.images[0], Target(), all_classes=True).labels[0, 4] == 25
+
+
 def test_anchors_find_the_sizes_that_are_there(tmp_path):
     sizes = [(4, 4), (6, 20), (30, 8), (40, 40), (30, 90), (150, 60)]
     rows = "".join(f"a.jpg,{x},0,{x + width},{height},cat\n" for width, height in sizes for x in range(10))

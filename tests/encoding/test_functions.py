@@ -161,3 +161,8 @@ def test_a_buffer_that_is_never_cleared_is_unexplained():
     report = check_encoder(lambda *given: np.maximum(buffer, looping(*given), out=buffer), "darknet")
     assert report.mistakes == ["unexplained"]
     assert "On 'no objects'" in repr(report)
+
+
+def test_an_exception_inside_numpy_is_placed_in_the_users_file():
+    report = check_encoder(lambda boxes, labels, width, height: np.stack([]), "darknet")
+    assert "(test_functions.py, line" in str(report.failures[0])

@@ -14,12 +14,12 @@ _MOST_CLASSES_KEPT = 20  # a set with more brings only the image's own, or the b
 _PICTURE_SIDE = 800
 
 
-def v1_scene(dataset: Dataset, image: LabelledImage, target: Target) -> Scene:
-    """Under `v1-paper`, where a cell holds one object."""
+def v1_scene(dataset: Dataset, image: LabelledImage, target: Target, all_classes: bool = False) -> Scene:
+    """Under `v1-paper`, where a cell holds one object. `all_classes` keeps the set's indices in any case."""
     # The grid stretches with the image, so the photo can keep its shape.
     size = (image.width, image.height) if target.resize == "stretch" else (target.side, target.side)
     fields = {"loss": "v1-paper", "width": size[0], "height": size[1], "grid": target.grid}
-    return _scene(dataset, image, target._replace(stride=None), fields)
+    return _scene(dataset, image, target._replace(stride=None), fields, all_classes)
 
 
 def v4_scene(
@@ -31,8 +31,10 @@ def v4_scene(
     return _scene(dataset, image, target._replace(stride=1), fields | fitted)
 
 
-def _scene(dataset: Dataset, image: LabelledImage, target: Target, fields: dict) -> Scene:
-    few = len(dataset.classes) <= _MOST_CLASSES_KEPT
+def _scene(
+    dataset: Dataset, image: LabelledImage, target: Target, fields: dict, all_classes: bool = False
+) -> Scene:
+    few = all_classes or len(dataset.classes) <= _MOST_CLASSES_KEPT
     kept = np.arange(len(dataset.classes)) if few else np.unique(image.classes)
     classes = [dataset.classes[index][: limits.CLASS_NAME_LENGTH] for index in kept] or ["object"]
     corners = target.encoder((image.width, image.height))[0].apply(image.boxes).tolist()

@@ -1,6 +1,7 @@
 """Check an encoder function, by probing it with scenes built to expose every mistake."""
 
 import contextlib
+import re
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from yolo_viz.scene import Scene
 from yolo_viz.settings import LossSettings
 
 _GRID, _CLASS_COUNT = 7, 20  # the paper's
+_NOT_THE_USERS = re.compile(r"(site-packages|dist-packages|yolo_viz)[/\\]")
 # A flat tensor can suit several grids, so the usual ones go first.
 _GRIDS = (_GRID, 13, 14, *range(limits.GRID, 0, -1))
 
@@ -38,7 +40,10 @@ class Failure:
     def __str__(self) -> str:
         if self.code == "wrong-shape":
             return str(self.error)
-        frame = traceback.extract_tb(self.error.__traceback__)[-1]
+        frames = traceback.extract_tb(self.error.__traceback__)
+        # The user's own last line says more than one deep in NumPy.
+        own = [frame for frame in frames if not _NOT_THE_USERS.search(frame.filename)]
+        frame = (own or frames)[-1]
         place = f"{Path(frame.filename).name}, line {frame.lineno}"
         return f"raised {type(self.error).__name__}: {self.error} ({place})"
 

@@ -5,8 +5,10 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from yolo_viz import limits, pictures
+from yolo_viz import limits
 from yolo_viz.datasets import names
+from yolo_viz.datasets.scenes import v1_scene
+from yolo_viz.datasets.targets import Target
 from yolo_viz.encoding.probes import revealing_scenes
 from yolo_viz.errors import InputError
 from yolo_viz.examples import example_scenes
@@ -105,13 +107,4 @@ def _dataset_image(choice: DeltaGenerator) -> Scene | None:
     )
     if key not in dataset.index_of:
         raise InputError(f"the set has no image '{key}'" if key else "the set has no image that opens")
-    image = dataset.image(dataset.index_of[key])
-    boxes = zip(image.boxes.tolist(), image.classes.tolist(), strict=True)
-    fields = {
-        "width": image.width,
-        "height": image.height,
-        "classes": dataset.classes or ("object",),
-        "boxes": [{"xyxy": xyxy, "class": index} for xyxy, index in boxes],
-        "picture": pictures.to_data_url(dataset.open_image(image, side=640)),
-    }
-    return validate(Scene, fields, key)
+    return v1_scene(dataset, dataset.image(dataset.index_of[key]), Target(), all_classes=True)

@@ -21,7 +21,7 @@ def show_verdict(
     sentences = [diagnosis.verdict, *diagnosis.clues]
     if diagnosis.unseen:
         sentences.append(f"This scene cannot show {', '.join(diagnosis.unseen)}.")
-    fixes = [f"  \nRight: `{formula}`" for formula in diagnosis.fixes.values()]
+    fixes = [f"  \nRight for {code}: `{formula}`" for code, formula in diagnosis.fixes.items()]
     alert = alert or (st.success if diagnosis.correct else st.error)
     with st.container(horizontal=True, vertical_alignment="center"):
         alert(opening + plain(" ".join(sentences)) + "".join(fixes))
