@@ -93,9 +93,9 @@ def _frame(dataset: Dataset, side: int) -> Size:
 def _grid_and_stride(dataset: Dataset, frame: Size) -> tuple[int, int]:
     """YOLOv1's grid, and the detail that the small network needs to make out the smaller boxes."""
     boxes = Resize.letterbox(dataset.sizes[dataset.box_images], frame).apply(dataset.boxes)
-    small_side = np.percentile(np.sqrt(((boxes[:, 2:] - boxes[:, :2]) / frame).prod(axis=1)), 10)
+    small_side = np.percentile(((boxes[:, 2:] - boxes[:, :2]) / frame).min(axis=1), 10)
     lost = 1 - Grid.v1(7, frame).kept(boxes, dataset.box_images).mean()
-    return 14 if lost > 0.02 or small_side < 0.1 else 7, 32 if small_side < 0.06 else 16
+    return 14 if lost > 0.02 or small_side < 0.1 else 7, 32 if small_side < 0.07 else 16
 
 
 class _Decoded(NamedTuple):

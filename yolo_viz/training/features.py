@@ -12,8 +12,8 @@ from yolo_viz.training.data import Data, Size, padded_labels
 from yolo_viz.training.settings import RunSettings
 
 _CHUNK = 16  # pictures through the backbone at once
-_USES = 4  # pictures trained on, for each new one that goes through the backbone
-_VIEWS = 12  # augmented views of each picture of a small set, after which nothing new is computed
+_USES = 8  # pictures trained on, for each new one that goes through the backbone
+_VIEWS = 8  # augmented views of each picture of a small set, after which nothing new is computed
 _KEPT_BYTES = 600 * 2**20
 
 
