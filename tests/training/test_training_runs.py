@@ -62,7 +62,7 @@ def test_the_saved_model_gives_the_last_snapshots_prediction(shapes_run):
         keras.saving.load_model(run.model_file)(pictures)[0], scene.exact_prediction[0], atol=1e-4
     )
     assert np.allclose(scene.labels, labels[0])
-    assert run.snapshot_steps()[0] == 0 and len(run.snapshot_steps()) >= 10
+    assert run.snapshot_steps() == [0, 5, 10, 20, 40, 70, 100, 150, 200]
 
 
 def test_predict_prints_a_line_an_image_in_the_upright_images_own_pixels(shapes_run, tmp_path):

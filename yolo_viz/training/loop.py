@@ -23,7 +23,7 @@ from yolo_viz.training.session import Session
 from yolo_viz.training.settings import NETWORKS, RunSettings
 from yolo_viz.training.tensorboard import ScalarWriter
 
-SNAPSHOTS_AT = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.75)  # shares of the budget; also first and last
+SNAPSHOTS_AT = (0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75)  # shares of the budget; also first and last
 SNAPSHOT_PICTURES = 64  # held-out pictures that are scored before the end
 EXAMPLES = 6
 CHECKPOINT_SECONDS = 5.0

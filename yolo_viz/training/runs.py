@@ -121,7 +121,7 @@ class Run:
         return [load_scene(path) for path in sorted(self.examples_folder.glob("*.json"))]
 
     def snapshot_steps(self) -> list[int]:
-        """About a dozen over a whole run, from step 0."""
+        """Up to nine over a whole run, from step 0."""
         return sorted(int(path.stem) for path in self.snapshots_folder.glob("*.json"))
 
     def snapshot(self, step: int) -> Snapshot:

@@ -75,7 +75,7 @@ class Session:
             inputs, padded = batch = self._held_out.get(indices) or self._held_out_batch(indices)
             if keep:
                 self._held_out[indices] = batch
-            # Eager: a dozen calls take less time than tracing one graph.
+            # Eager: a few calls take less time than tracing one graph.
             outputs = forward(self.trained, inputs, training=False)
             yield [scale.numpy() for scale in outputs], [rows[rows[:, 4] >= 0] for rows in padded]
 

@@ -36,22 +36,21 @@ class Network(NamedTuple):
     heavy: bool  # wants a GPU: tens of images a second on two cores, and gigabytes of memory
 
 
-_SMALL_RATES = {"adam": 5e-3, "momentum": 2e-2}
 NETWORKS = {
     "small": Network(
         "Small, convolutional head",
         "A few convolutions on a small picture. Learns in seconds.",
-        ("v1", "v4"), "adam", _SMALL_RATES, 32, 1e-5, 30 * MEGABYTE, heavy=False,
+        ("v1", "v4"), "adam", {"adam": 5e-3, "momentum": 5e-3}, 32, 1e-5, 30 * MEGABYTE, heavy=False,
     ),
     "small-fc": Network(
         "Small, fully connected head",
         "The same trunk with YOLOv1's dense head, which must learn each cell separately.",
-        ("v1",), "adam", _SMALL_RATES, 32, 1e-5, 50 * MEGABYTE, heavy=False,
+        ("v1",), "adam", {"adam": 1e-3, "momentum": 3e-3}, 32, 1e-5, 50 * MEGABYTE, heavy=False,
     ),
     "resnet18": Network(
         "Pretrained ResNet-18, frozen",
         "ImageNet features under a small head, for small sets of photographs. Fetches 47 MB on first use.",
-        ("v1", "v4"), "adam", {"adam": 3e-3, "momentum": 1e-2}, 16, 5e-5, 120 * MEGABYTE, heavy=False,
+        ("v1", "v4"), "adam", {"adam": 3e-3, "momentum": 3e-3}, 16, 5e-5, 120 * MEGABYTE, heavy=False,
     ),
     "nilboy": Network(
         "YOLOv1-tiny (nilboy)",
@@ -73,7 +72,7 @@ DATA = {
     "dataset": "A data set",
 }
 _CHOICES = {"network": [*NETWORKS], "data": [*DATA], "optimiser": [*OPTIMISERS], "loss": [*LOSSES]}
-_STEPS = {"shapes": 600, "captchas": 1500, "scene": 300, "dataset": 800}
+_STEPS = {"shapes": 600, "captchas": 800, "scene": 300, "dataset": 800}
 
 
 def _network(fields: dict[str, Any]) -> Network:
