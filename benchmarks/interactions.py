@@ -26,14 +26,14 @@ PAGES = ["Anchors", "Lessons", "Train", "Labels", "Encoder", "Loss"]
 WARM_MS = 200
 SIZES = {"usual": (20, 7, 5, 300), "large": (200, 32, 50, 3000)}  # boxes, grid, megapixels, images in a set
 
-# From the last input, or the page's start, to the last change of the page, once it is idle and has been still.
+# From the last input, or the page's start, to the page's last change before it is idle and still.
 WATCH = """
 let began = 0, changed = 0;
 for (const input of ["pointerup", "keydown", "input", "change"]) {
   addEventListener(input, (event) => (began = changed = event.timeStamp), true);
 }
-const everything = { subtree: true, childList: true, attributeFilter: ["aria-busy", "data-test-script-state"] };
-new MutationObserver(() => (changed = performance.now())).observe(document, everything);
+const watched = { subtree: true, childList: true, attributeFilter: ["aria-busy", "data-test-script-state"] };
+new MutationObserver(() => (changed = performance.now())).observe(document, watched);
 window.taken = () => {
   const busy = ".yv:not([aria-busy=false]), [data-testid=stSkeleton], [data-test-script-state=running]";
   const idle = document.querySelector("[data-test-script-state=notRunning]") && !document.querySelector(busy);

@@ -30,6 +30,9 @@ class Evaluation:
     activated: list[dict[str, np.ndarray]]  # YOLOv4: each scale's confidences and class probabilities
     metrics: list[dict[str, np.ndarray]]  # YOLOv4: for each scale
 
+    def __repr__(self) -> str:
+        return f"Evaluation(loss={self.scene.loss!r}, total={self.total}, terms={self.terms})"
+
     @property
     def total(self) -> float:
         return float(self.record.total[0])
@@ -82,8 +85,15 @@ def gradient_of(scene: Scene, prediction: Sequence[np.ndarray]) -> list[np.ndarr
 
 def descend(scene: Scene, steps: int = 1, rate: float | None = None) -> Scene:
     """Gradient descent on the prediction itself, with no network: it goes where the loss wants it."""
-    prediction = scene_prediction(scene)
+    prediction, rate = scene_prediction(scene), scene.family.descent_rate if rate is None else rate
     for _ in range(steps):
-        for values, gradient in zip(prediction, gradient_of(scene, prediction), strict=True):
-            values -= (rate or scene.family.descent_rate) * gradient.clip(-_STEEPEST, _STEEPEST)
+        moves = [-rate * slope.clip(-_STEEPEST, _STEEPEST) for slope in gradient_of(scene, prediction)]
+        # An IoU peaks in a sharp point, which steps of one length would jump over for ever.
+        for _ in range(2):
+            slopes = gradient_of(scene, list(map(np.add, prediction, moves)))
+            overshoots = [move * slope > 0 for move, slope in zip(moves, slopes, strict=True)]
+            if not any(map(np.any, overshoots)):
+                break
+            moves = [np.where(over, move / 10, move) for over, move in zip(overshoots, moves, strict=True)]
+        prediction = list(map(np.add, prediction, moves))
     return scene.with_prediction([scale.astype(float).round(6) for scale in prediction])

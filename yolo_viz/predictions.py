@@ -12,6 +12,7 @@ import numpy as np
 
 from yolo_viz.arrays import parse_arrays
 from yolo_viz.encoding.grid import Grid
+from yolo_viz.encoding.shapes import shape_iou
 from yolo_viz.errors import InputError
 from yolo_viz.json_files import validate
 from yolo_viz.losses.catalogue import V1
@@ -164,22 +165,21 @@ def _find_objects(
             covered[..., int(class_index)] += 1 - noise
     truth = truth[layout.grid.kept(truth[:, :4])]
     row, column = layout.grid.centre_cells(truth[:, :4])
-    jitter = noise * random.uniform(-1, 1, (len(truth), 5))
     size = truth[:, 2:4] - truth[:, :2]
-    offset = (truth[:, :2] + size / 2) / layout.cell - np.column_stack([column, row]) + 0.8 * jitter[:, :2]
-    best = np.abs(np.log(size[:, None] / layout.usual_sizes)).sum(axis=-1).argmin(axis=-1)  # closest in shape
-    # How far each box of the cell has come. Several of YOLOv4's can be liable, so at no noise all arrive.
-    arrived = np.full((len(truth), layout.boxes), (1 - noise) ** 3 * isinstance(layout, V4Layout))
-    arrived[np.arange(len(truth)), best] = 1
-    class_scores = np.zeros((len(truth), 1, layout.class_count))
-    class_scores[np.arange(len(truth)), 0, truth[:, 4].astype(int)] = 1
+    offset = (truth[:, :2] + size / 2) / layout.cell - np.column_stack([column, row])
+    fit = shape_iou(size, layout.usual_sizes).T
+    finding = np.arange(layout.boxes) == fit.argmax(axis=-1, keepdims=True)  # [object, box]
+    if isinstance(layout, V4Layout):  # these would be liable even as bare anchors
+        finding |= fit >= 0.5
+    jitter = noise * random.uniform(-1, 1, (len(truth), layout.boxes, 5))
+    offset = offset[:, None] + 0.8 * jitter[..., :2]
     goals = Guess(
-        offset=offset[:, None].clip(0.05, 0.95) if noise else offset[:, None],
-        size=(size * np.exp(0.8 * jitter[:, 2:4]))[:, None],
-        confidence=(1 - 0.8 * noise) ** 2 * (1 + 0.5 * jitter[:, 4:]),
-        classes=class_scores,
+        offset=offset.clip(0.05, 0.95) if noise else offset,
+        size=size[:, None] * np.exp(0.8 * jitter[..., 2:4]),
+        confidence=(1 - 0.8 * noise) ** 2 * (1 + 0.5 * jitter[..., 4]),
+        classes=np.arange(layout.class_count) == truth[:, None, 4:],
     )
-    shares = Guess(arrived[..., None], arrived[..., None], arrived, np.array(1 - noise))
+    shares = Guess(finding[..., None], finding[..., None], finding, np.array(1 - noise))
     for values, goal, share in zip(guess, goals, shares, strict=True):
         values[row, column] = (1 - share) * values[row, column] + share * goal
 

@@ -90,8 +90,9 @@ class Scene(LossSettings):
         values = self.prediction_values
         return values * max(len(self.boxes), 1) if self.family is V1 else values + len(self.boxes) ** 2
 
-    def with_prediction(self, scales: Sequence[np.ndarray]) -> Self:
-        """This scene with exact predicted numbers, one array a scale."""
+    def with_prediction(self, scales: np.ndarray | Sequence[np.ndarray]) -> Self:
+        """This scene with exact predicted numbers: one array, or a list with one for each scale."""
+        scales = [scales] if isinstance(scales, np.ndarray) else scales
         lists = [np.asarray(scale).tolist() for scale in scales]
         return self.replace(prediction=lists[0] if self.family is V1 else lists, edits=())
 

@@ -34,5 +34,5 @@ steps:
     check: terms.noobject < 0.05
     solution: { descend: 200 }
     after: >-
-      The background learns first because it is easy. The responsible box's confidence is
-      {{ box[0].confidence[box[0].answering[0]] | round(2) }}, and it follows its IoU up.
+      The responsible box kept a confidence of {{ box[0].confidence[box[0].answering[0]] | round(2) }}, because here
+      each value moves by itself. In a network they share weights, and the background would drag it down too.

@@ -41,7 +41,7 @@ steps:
       edits: [{ row: 3, column: 3, box: 0, xyxy: [250, 170, 200, 280] }]
     view: { mode: gradients }
     maps: [d_w, coord]
-    tools: [loss]
+    tools: [loss, descend]
     text: >-
       A network can output a negative width, which has no root. This one has. nilboy clamps the width to zero first, and
       then takes the root.

@@ -53,7 +53,7 @@ steps:
       edits: [{ row: 3, column: 3, box: 0, xyxy: [145, 162, 305, 288], confidence: 0.1 }]
     view: { mode: gradients }
     maps: [d_confidence, d_w]
-    tools: [loss]
+    tools: [loss, descend]
     text: >-
       This box is good, with IoU {{ box[0].iou[0] | round(2) }}, but its confidence is only {{ box[0].confidence[0] }}.
       The `object` term wants the two equal. `coord` is switched off, and nilboy lets the gradient flow through the IoU.

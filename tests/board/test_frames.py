@@ -116,6 +116,13 @@ def test_dropped_and_competing_objects_are_flagged():
     assert second == ["#1 ellipse", "shares a cell", "dropped", "dropped", "kept", "kept"]
 
 
+def test_v1_and_v4_are_compared_at_the_anchors_pages_size_whatever_the_photos():
+    boxes = [{"xyxy": [240, 240, 560, 560]}, {"xyxy": [320, 320, 640, 640]}]
+    table = kept_and_lost(Scene(width=1792, height=1792, boxes=boxes))
+    assert table.header[3:5] == ["v4 scale 0, 7×7", "v4 scale 1, 14×14"]
+    assert table.rows[1][-1] == "lost"
+
+
 def test_compare_shows_both_losses_and_what_each_switch_does():
     scene = example_scene()
     nilboy, paper, (switches,) = (row.items for row in frame_of(scene, View(mode="compare")).rows)

@@ -157,6 +157,36 @@ def test_the_scene_outlives_a_page_switch_and_a_reload_and_travels_as_a_link(boa
     assert board.total == total
 
 
+def test_neither_back_nor_a_hasty_reload_brings_an_older_scene(board, page):
+    board.link()
+    for name, shown in [("Anchors", "liable"), ("Loss", "no_I")]:
+        page.get_by_role("link", name=name).click()
+        expect(page.locator(f'[data-map="{shown}"]')).to_be_visible()
+    board.press("Add")
+    for shown in ["liable", "no_I"]:
+        page.go_back()
+        expect(page.locator(f'[data-map="{shown}"]')).to_be_visible()
+    assert len(board.scene().boxes) == 4
+    board.picture.press("n")
+    page.reload()
+    board.settle()
+    assert len(board.scene().boxes) == 5
+
+
+def test_an_answer_that_arrives_while_typing_loses_no_keys(board, page):
+    board.press("Settings")
+    page.get_by_label("Width", exact=True).select_text()
+    page.keyboard.type("640")
+    page.keyboard.press("Tab")
+    page.keyboard.type("480", delay=200)
+    page.get_by_role("group", name="Tied IoUs").get_by_role("button", name="paper").click(delay=200)
+    expect(page.get_by_label("Height", exact=True)).to_have_value("480")
+    board.type("Classes", "person, triangle, ellipse")
+    scene = board.scene()
+    assert (scene.width, scene.height) == (640, 480)
+    assert [scene.classes[box.class_index] for box in scene.boxes] == ["ellipse", "triangle", "triangle"]
+
+
 def test_files_in_and_bad_files_change_nothing(board, page):
     opening = board.total
     wrong = io.BytesIO()
@@ -208,6 +238,11 @@ def test_the_anchors_page(page, app_url):
     assert board.total == total_of(example_scene("anchors"))
     board.drag((4, 4), (30, 50), side=224)
     board.press("14×14", "luoyi", "Settings")
+    for strides in ["", "0", "1"]:
+        board.type("Strides", strides)
+        expect(page.get_by_role("alert").first).to_contain_text(
+            "the limit is 80" if strides == "1" else "one whole number"
+        )
     board.type("Anchors at stride 16", "20x40, 30 x 30")
     board.type("Liable threshold", 0.2)
     scene = board.scene()
@@ -222,10 +257,11 @@ def test_the_anchors_page(page, app_url):
 
 def test_presenting_reveals_one_row_a_key(board, page):
     board.press("Present")
+    board.drag((240, 120), (250, 130))
     for name in ["objects", "I", "coord"]:
         expect(page.locator(f'[data-map="{name}"]')).to_be_hidden()
         expect(page.get_by_test_id("total-loss")).to_be_hidden()
-        page.keyboard.press("Space")
+        page.keyboard.press("Space" if name == "I" else "ArrowRight")
         expect(page.locator(f'[data-map="{name}"]')).to_be_in_viewport(ratio=1)
     expect(page.get_by_test_id("total-loss")).to_be_visible()
     page.keyboard.press("Escape")

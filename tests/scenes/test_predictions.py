@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 
 from tests.strategies import any_scene
-from yolo_viz import evaluate, example_scene
+from yolo_viz import descend, evaluate, example_scene
 from yolo_viz.figures.families import present
 from yolo_viz.figures.view import View
 
@@ -20,7 +20,12 @@ def test_a_perfect_prediction_costs_nothing_under_the_mended_loss(scene):
     ]
     mended = f"{scene.family.name}-{scene.family.mended}"
     perfect = scene.replace(
-        loss=mended, switches={}, boxes=inside, prediction=None, recipe={"source": "perfect"}
+        loss=mended,
+        switches={},
+        liable_threshold=0.5,
+        boxes=inside,
+        prediction=None,
+        recipe={"source": "perfect"},
     )
     assert evaluate(perfect).total < 2e-3
 
@@ -28,8 +33,15 @@ def test_a_perfect_prediction_costs_nothing_under_the_mended_loss(scene):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_more_noise_costs_more(name):
     scene = example_scene(name)
-    totals = [evaluate(scene.replace(recipe={"noise": noise})).total for noise in (0.1, 0.5, 1)]
+    totals = [evaluate(scene.replace(recipe={"noise": noise})).total for noise in (0, 0.1, 0.3, 0.6)]
     assert totals == sorted(set(totals))
+
+
+def test_descent_settles_where_the_loss_is_steep_or_pointed():
+    perfect = example_scene("anchors").replace(recipe={"source": "perfect"})
+    assert max(evaluate(descend(perfect, steps)).total for steps in range(1, 6)) < 0.1
+    tiny_box = example_scene().replace(loss="v1-paper", boxes=[{"xyxy": [100, 100, 106, 110]}])
+    assert evaluate(descend(tiny_box, 150)).total < 0.01
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

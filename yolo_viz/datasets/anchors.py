@@ -6,6 +6,7 @@ import numpy as np
 
 from yolo_viz.datasets.dataset import Dataset
 from yolo_viz.datasets.targets import STRIDES, Target, input_sizes
+from yolo_viz.encoding.shapes import shape_iou
 from yolo_viz.errors import InputError
 from yolo_viz.json_files import validate
 from yolo_viz.losses.catalogue import V4
@@ -40,13 +41,6 @@ def fit_anchors(
     by_scale = anchors[np.argsort(anchors.prod(axis=1))].reshape(len(STRIDES), per_scale, 2)[::-1]
     settings = validate(LossSettings, fields | {"anchors": by_scale.tolist()}, "anchors")
     return FittedAnchors(settings, score(sizes, settings), score(sizes, default))
-
-
-def shape_iou(sizes: np.ndarray, anchors: np.ndarray) -> np.ndarray:
-    """[anchor, box] IoU when the centres coincide."""
-    (width, height), (anchor_width, anchor_height) = sizes.T, anchors.T[:, :, None]
-    overlap = np.minimum(width, anchor_width) * np.minimum(height, anchor_height)
-    return overlap / (width * height + anchor_width * anchor_height - overlap)
 
 
 def score(sizes: np.ndarray, settings: LossSettings) -> AnchorScore:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from yolo_viz.conversions import in_other_family
 from yolo_viz.evaluation import Evaluation, evaluate
 from yolo_viz.figures.families import present
 from yolo_viz.figures.panels import Row, Table, number, panels_of
 from yolo_viz.figures.view import View
-from yolo_viz.losses.catalogue import V4
 from yolo_viz.scene import Recipe, Scene
 
 
@@ -47,10 +47,14 @@ def original_beside_mended(evaluation: Evaluation, view: View) -> list[Row]:
 
 def kept_and_lost(scene: Scene) -> Table:
     """Which objects each family keeps. A YOLOv4 object is lost only if every scale drops it."""
-    bare = scene.replace(prediction=None, recipe=Recipe(source="zeros"), edits=(), weights={}, switches={})
-    v4 = evaluate(bare.replace(loss=f"v4-{V4.mended}"))
+    boxes = [box.replace(class_index=0) for box in scene.boxes]  # classes play no part, and cost time
+    bare = scene.replace(
+        classes=["any"], boxes=boxes, prediction=None, edits=(), switches={}, recipe=Recipe()
+    )
+    v1_scene, v4_scene = sorted([bare, in_other_family(bare)], key=lambda one: one.loss)
+    v4, grid = evaluate(v4_scene), f"{v1_scene.grid}×{v1_scene.grid}"
     results = {
-        f"{loss} {scene.grid}×{scene.grid}": present(evaluate(bare.replace(loss=loss)), View())
+        f"{loss} {grid}": present(evaluate(v1_scene.replace(loss=loss)), View())
         for loss in ("v1-nilboy", "v1-paper")
     }
     for scale, (down, across) in enumerate(v4.scene.grids):

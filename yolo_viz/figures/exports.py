@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from yolo_viz.errors import InputError
 from yolo_viz.evaluation import Evaluation
 from yolo_viz.figures import palette
 from yolo_viz.figures.families import present
@@ -37,7 +38,10 @@ def loss_tensors(evaluation: Evaluation) -> dict[str, Any]:
 
 def loss_figure(evaluation: Evaluation, **view: Any) -> "Figure":
     """Every map as one Plotly figure. `view` takes `object`, `scale`, `box` and `inputs`."""
-    return heatmap_figure(present(evaluation, View(**view)).rows(), _equation(evaluation))
+    wanted = View(**view)
+    if wanted != wanted.within(evaluation.scene):
+        raise InputError(f"this scene has no such object, scale or box: {view}")
+    return heatmap_figure(present(evaluation, wanted).rows(), _equation(evaluation))
 
 
 def tensors_npz(evaluation: Evaluation) -> bytes:

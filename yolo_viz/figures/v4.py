@@ -25,7 +25,7 @@ class V4Presenter(Presenter):
     box_values = ("tx", "ty", "tw", "th")
     arrow_gain = 8.0
     sources = {
-        "anchor_iou": [v4.luoyi_anchor_iou, v4.anchors_in],
+        "anchor_iou": [v4.anchors_in, v4.luoyi_anchor_iou],
         "iou": [geometry.box_iou, v4.decode],
         "liable": [v4.liable_mask],
         "non_liable": [v4.background_mask],
@@ -66,8 +66,11 @@ class V4Presenter(Presenter):
         idle = "in no term" if self.as_luoyi("idle_anchors") else "charged as background"
         target = "the anchor IoU" if self.as_luoyi("confidence_target") else "the predicted IoU"
         anchors = [
-            self.panel("anchor_iou", "anchor IoU", on_grid(record.anchor_iou), overlap,
-                       "Each bare anchor's IoU as luoyi computes it, with the wrong bottom edge.", high=1),
+            self.panel("anchor_iou", "anchor IoU, with bug", on_grid(record.anchor_iou), overlap,
+                       "Each bare anchor's IoU as luoyi computes it, with the wrong bottom edge.", high=1)
+            if self.as_luoyi("confidence_target") else
+            self.panel("anchor_iou", "anchor IoU", on_grid(record.anchor_fit), overlap,
+                       "Each bare anchor's IoU with the true box, before any prediction.", high=1),
             self.panel("iou", "predicted IoU", on_grid(record.ciou.iou), overlap,
                        "Each decoded box's overlap with the true box.", high=1),
             self.panel("liable", "liable", on_grid(record.liable), mask,
@@ -96,7 +99,7 @@ class V4Presenter(Presenter):
         return [
             Row("1 Which anchors?", [*anchors, *inputs[:1]]),
             Row("2 What aim?", [*aims, *inputs[1:], self._metrics()]),
-            Row("3 What cost?", [*terms]),
+            Row("3 What cost, at {}×{}?".format(*self.scene.grids[self.view.scale]), [*terms]),
         ]
 
     def predicted(self) -> Predicted:

@@ -11,6 +11,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from yolo_viz.errors import InputError
 from yolo_viz.figures.frame import Frame, frame_of
 from yolo_viz.figures.panels import Panel, Row, Table, number
+from yolo_viz.figures.view import View
 from yolo_viz.lessons.facts import Facts, facts_at, facts_of
 from yolo_viz.lessons.files import Step, lesson_paths, load_lesson
 from yolo_viz.scene import Scene
@@ -39,13 +40,24 @@ _template = functools.lru_cache(1000)(_jinja.from_string)
 _expression = functools.lru_cache(1000)(functools.partial(_jinja.compile_expression, undefined_to_none=False))
 
 
-def lesson_card(scene: Scene, frame: Frame) -> tuple[Card, list[Row]]:
-    """The card of the view's lesson and step, and only the maps that the step asks for."""
-    view, path = frame.view, lesson_paths().get(frame.view.lesson or "")
+def _step_of(view: View) -> tuple[str, Step]:
+    """With its file's name."""
+    path = lesson_paths().get(view.lesson or "")
     steps = load_lesson(path).steps if path else []
     if not path or view.step >= len(steps):
         raise InputError("this server does not have that lesson step")
-    step = steps[view.step]
+    return path.name, steps[view.step]
+
+
+def runs_descent(view: View) -> bool:
+    """Whether filling in the view's card may take a second."""
+    step = _step_of(view)[1] if view.lesson else None
+    return bool(step and "descended" in f"{step.text}{step.check}{step.choices}{step.after}")
+
+
+def lesson_card(scene: Scene, frame: Frame) -> tuple[Card, list[Row]]:
+    """The card of the view's lesson and step, and only the maps that the step asks for."""
+    view, (file, step) = frame.view, _step_of(frame.view)
     try:
         return fill_in(step, facts_of(scene, frame, step.scene), view.choice is not None), _chosen_maps(
             step, frame
@@ -57,7 +69,7 @@ def lesson_card(scene: Scene, frame: Frame) -> tuple[Card, list[Row]]:
         fill_in(step, facts_of(step.scene, own, step.scene), answered=True)
         _chosen_maps(step, own)
     except _TEXT_ERRORS as error:
-        return Card(f"{path.name}, step {view.step + 1}: {error}"), frame.rows
+        return Card(f"{file}, step {view.step + 1}: {error}"), frame.rows
     return Card("This step talks about boxes that are no longer there. Press **Reset**."), frame.rows
 
 

@@ -8,10 +8,11 @@ import numpy as np
 import tensorflow as tf
 
 _compiling = False
+_EAGER_CALLS = 50  # take about as long as tracing does
 
 
 def compile_from_now_on() -> None:
-    """Tracing takes a second and makes each call several times quicker: worth it only in a server."""
+    """Tracing takes a second and makes each call several times quicker: a server does it at once."""
     global _compiling
     _compiling = True
 
@@ -21,12 +22,14 @@ class NumpyFunction:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
+        self._calls = 0
         self._graphs: dict[Any, tuple[Any, Any]] = {}
         self._tracing = threading.Lock()
 
     def __call__(self, *arguments: Any) -> Any:
         tensors = [tf.constant(value) for value in tf.nest.flatten(arguments)]
-        if not _compiling:
+        self._calls += 1
+        if not _compiling and self._calls <= _EAGER_CALLS:
             result = self._function(*tf.nest.pack_sequence_as(arguments, tensors))
             return tf.nest.map_structure(np.asarray, result)
         kind = tuple((tensor.dtype, tensor.ndim) for tensor in tensors)

@@ -68,8 +68,8 @@ class ScaleRecord(NamedTuple):
     class_index: tf.Tensor
     cell: tf.Tensor  # [batch, object, 3]: image, row, column
     kept: tf.Tensor  # [batch, object, 1]: 0 for padding and for dropped objects
-    anchor_boxes: Boxes
-    anchor_iou: tf.Tensor
+    anchor_fit: tf.Tensor  # each bare anchor's IoU
+    anchor_iou: tf.Tensor  # the same, as luoyi computes it
     ciou: CIoU
     liable: tf.Tensor
     background: tf.Tensor
@@ -111,7 +111,7 @@ def scale_loss(labels: Labels, output: tf.Tensor, scale: Scale, config: Config) 
 
     # 2. Which anchors?
     anchor_boxes = anchors_in(row, column, scale)
-    anchor_iou = luoyi_anchor_iou(anchor_boxes, true)
+    anchor_fit, anchor_iou = box_iou(anchor_boxes, true), luoyi_anchor_iou(anchor_boxes, true)
     ciou = complete_iou(prediction.boxes, true, alpha_has_gradient=as_luoyi.alpha_gradient)
     liable = liable_mask(ciou.iou, kept, config.liable_threshold)
     background = background_mask(cell, kept, liable, tf.shape(output)[:4], as_luoyi)
@@ -129,7 +129,7 @@ def scale_loss(labels: Labels, output: tf.Tensor, scale: Scale, config: Config) 
     divisors = Terms(objects, objects, unconfidence=per_image(background) / anchors, cls=objects * anchors)
     costs = Terms(*map(divide_each_image, sums, divisors))
     return ScaleRecord(
-        everywhere, prediction, true, labels.class_index, cell, kept, anchor_boxes, anchor_iou, ciou,
+        everywhere, prediction, true, labels.class_index, cell, kept, anchor_fit, anchor_iou, ciou,
         liable, background, target, size_weight, divisors, costs,
         terms={name: per_image(cost) for name, cost in costs._asdict().items()},
     )  # fmt: skip

@@ -20,7 +20,7 @@ from yolo_viz.figures.heatmaps import heatmap_fields
 from yolo_viz.figures.panels import Row, panels_of
 from yolo_viz.figures.view import View
 from yolo_viz.json_files import faults_named, parse_json, validate
-from yolo_viz.lessons.cards import lesson_card
+from yolo_viz.lessons.cards import lesson_card, runs_descent
 from yolo_viz.links import link_text
 from yolo_viz.losses.compiled import compile_from_now_on
 from yolo_viz.plain_json import to_json
@@ -62,7 +62,7 @@ def answer(action: str, body: bytes, light_only: bool) -> bytes | None:
 def _is_light(request: Request) -> bool:
     scene = request.scene
     by_model = scene.recipe.source == "model" and scene.prediction is None
-    repeats = request.steps or request.view.mode == "compare"
+    repeats = request.steps or request.view.mode == "compare" or runs_descent(request.view)
     return scene.box_cell_values <= _LIGHT_VALUES and not by_model and not repeats
 
 

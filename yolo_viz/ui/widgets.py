@@ -9,6 +9,13 @@ import streamlit as st
 
 from yolo_viz.errors import InputError
 
+# The second and third rules raise Streamlit's contrast to what WCAG asks of text.
+_STYLE = """
+[data-testid="stMainBlockContainer"] { padding: 3.75rem 1.25rem 2rem }
+[data-testid="stCaptionContainer"] { opacity: 0.8 }
+[data-testid="stBaseButton-primary"]:enabled { background: #1f62c9; border-color: #1f62c9; color: #fff }
+"""
+
 
 def plain(text: object) -> str:
     """Users' text, safe to put where Streamlit reads Markdown: labels, captions, alerts."""
@@ -33,4 +40,4 @@ def show_figure(figure: Any, key: str) -> None:
 def use_whole_window() -> None:
     """Streamlit's margins would take a sixth of a projector's screen."""
     st.set_page_config(page_title="yolo-viz", layout="wide")
-    st.html('<style>[data-testid="stMainBlockContainer"] { padding: 3.75rem 1.25rem 2rem }</style>')
+    st.html(f"<style>{_STYLE}</style>")

@@ -15,25 +15,38 @@ export function el(tag, properties = {}, ...children) {
 
 const present = (children) => children.flat(3).filter((child) => child || child === 0);
 
-// An element whose content is rebuilt only when `signature` changes, and which keeps the keyboard's place.
+// An element whose content is rebuilt only when `signature` changes. It keeps the keyboard's place, and it waits
+// while someone is typing or pressing in it, so that no keystroke or click is lost.
 export function region(tag, properties, signature, build) {
   const element = el(tag, properties);
   const controls = () => [...element.querySelectorAll("button, input, select, [tabindex]")];
+  const isTyped = (control) => control?.matches("input[type=number], input[type=text]");
   let shown;
-  return {
-    element,
-    update() {
-      const now = JSON.stringify(signature());
-      if (now === shown) return;
-      shown = now;
-      const focused = controls().indexOf(document.activeElement);
-      const wasWhole = document.activeElement?.matches("input[type=number], input[type=text]");
-      element.replaceChildren(...present([build()]));
-      const control = controls()[focused];
-      control?.focus({ preventScroll: true });
-      if (wasWhole) control?.select?.();
-    },
+  let waiting = false;
+
+  function update() {
+    const now = JSON.stringify(signature());
+    if (now === shown || waiting) return;
+    shown = now;
+    const focused = controls().indexOf(document.activeElement);
+    element.replaceChildren(...present([build()]));
+    const control = controls()[focused];
+    control?.focus({ preventScroll: true });
+    if (isTyped(control)) control.select();
+  }
+
+  const waitUntil = (target, ...ends) => {
+    const waited = new AbortController();
+    const mine = (waiting = Symbol());
+    const end = () => {
+      waited.abort();
+      setTimeout(() => waiting === mine && ((waiting = false), update())); // after the click that a release causes
+    };
+    for (const name of ends) target.addEventListener(name, end, { signal: waited.signal, capture: true });
   };
+  element.addEventListener("input", ({ target }) => isTyped(target) && waitUntil(target, "change", "blur"));
+  element.addEventListener("pointerdown", ({ target }) => target.closest("button") && waitUntil(window, "pointerup", "pointercancel"));
+  return { element, update };
 }
 
 export const button = (text, onclick, properties = {}) => el("button", { type: "button", onclick, ...properties }, text);
@@ -57,7 +70,7 @@ export function segments(label, options, value, choose) {
 }
 
 export function numberInput(label, value, set, properties = {}) {
-  const shown = Number(value.toFixed(4));
+  const shown = Number(value.toPrecision(Math.abs(value) < 1 ? 4 : 7));
   const input = el("input", { type: "number", step: "any", value: shown, "aria-label": label, ...properties });
   input.onchange = () => {
     if (input.value !== "" && input.reportValidity()) set(input.valueAsNumber);

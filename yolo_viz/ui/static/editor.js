@@ -149,7 +149,8 @@ export function attachEditor(canvas, board) {
   canvas.onpointerleave = () => board.set({ hover: null });
 
   canvas.onkeydown = (event) => {
-    if (event.ctrlKey || event.metaKey) return;
+    const isPresenters = board.view.revealed !== null && (event.key in ARROWS || event.key === "Escape");
+    if (event.ctrlKey || event.metaKey || isPresenters) return;
     const { boxes, held, hold, put } = editable(board);
     const [key, holding] = [event.key, Boolean(board.heldBox())];
     if (ARROWS[key] && holding) {

@@ -41,7 +41,7 @@ export function fileActions(board, root) {
     showInAddress(link ?? "");
     if (!link) {
       const why = board.scene.picture ? "A link cannot hold a photo." : "This scene is too large for a link.";
-      return board.set({ notice: { kind: "note", text: `${why} Share the scene file instead.`, offer: ["Save scene", actions.saveScene] } });
+      return board.tell(`${why} Share the scene file instead.`, "note", ["Save scene", actions.saveScene]);
     }
     try {
       await navigator.clipboard.writeText(location.href);

@@ -58,9 +58,16 @@ function imageFields(board) {
   };
   const rename = (text) => {
     const names = text.split(/[,;\t]/).map((name) => name.trim()).filter(Boolean);
-    if (names.length === classes.length) return board.change({ classes: names });
-    const { recipe } = board.scene;
-    board.reshape({ classes: names, recipe: { ...recipe, truth: recipe.truth?.filter((box) => box.class < names.length) } });
+    if (!names.length) return board.tell("Give at least one class, as in: cat, dog.", "error");
+    // A box follows its class's name. If the name is gone, it takes the new name in that place, or else the first.
+    const follow = (box) => {
+      const named = names.indexOf(classes[box.class]);
+      return { ...box, class: named >= 0 ? named : box.class < names.length ? box.class : 0 };
+    };
+    const { boxes, recipe } = board.scene;
+    const changed = { classes: names, boxes: boxes.map(follow), recipe: { ...recipe, truth: recipe.truth?.map(follow) } };
+    if (names.length === classes.length) board.change(changed);
+    else board.reshape(changed);
   };
   return [
     el(".yv-bar", {}, whole("Width", width, (typed) => resize([typed, board.scene.height])), whole("Height", height, (typed) => resize([board.scene.width, typed]))),
@@ -82,12 +89,14 @@ function anchorFields(board) {
   const { strides, anchors, liable_threshold } = board.scene;
   const numbers = (text) => (text.match(/-?\d*\.?\d+/g) ?? []).map(Number);
   const setStrides = (text) => {
+    const valid = numbers(text).length && numbers(text).every((stride) => Number.isInteger(stride) && stride > 0);
+    if (!valid) return board.tell("Give one whole number of pixels for each scale, as in: 32, 16.", "error");
     const usual = (stride) => board.catalogue.anchorsInCells.map((sides) => sides.map((side) => side * stride));
     board.reshape({ strides: numbers(text), anchors: numbers(text).map((stride) => anchors[strides.indexOf(stride)] ?? usual(stride)) });
   };
   const setAnchors = (scale) => (text) => {
     const sides = numbers(text);
-    if (sides.length % 2) return board.tell("Each anchor needs a width and a height, as in 56x112, 80x80.", "error");
+    if (!sides.length || sides.length % 2) return board.tell("Each anchor needs a width and a height, as in 56x112, 80x80.", "error");
     const changed = { anchors: anchors.with(scale, range(sides.length / 2).map((anchor) => sides.slice(2 * anchor, 2 * anchor + 2))) };
     if (sides.length / 2 === anchors[scale].length) board.change(changed);
     else board.reshape(changed);

@@ -17,9 +17,9 @@ export class Course {
 
   go(lesson, step) {
     const { board } = this;
-    const { scene, view, tools } = this.lessons[lesson].steps[step];
+    const { scene, view } = this.lessons[lesson].steps[step];
     board.open({ scene, view: { ...view, lesson, step, revealed: board.view?.revealed ?? null } });
-    board.set({ past: [], playing: false, editing: tools.includes("predicted") ? "predicted" : "true" });
+    board.set({ past: [] });
   }
 
   neighbour(direction) {

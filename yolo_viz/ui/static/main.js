@@ -3,7 +3,7 @@
 import { el } from "./dom.js";
 import { buildLayout, reveal } from "./layout.js";
 import { Course } from "./lesson.js";
-import { linkInAddress, linkOf, readLink, recall, remember, showInAddress } from "./memory.js";
+import { addressIsOwn, linkInAddress, linkOf, readLink, recall, remember, showInAddress } from "./memory.js";
 import { Board } from "./state.js";
 
 const SAVE_AFTER_MS = 250;
@@ -96,21 +96,22 @@ class Mounted {
       board.open(stored.incoming);
       remember(this.name, { incoming: undefined });
     }
-    const problem = await this.#openLink(stored.link);
+    const problem = await this.#openLink();
     if (!board.scene && course) course.go(...course.places[0]);
     else if (!board.scene && !data.handed) board.open(Object.values(data.examples)[0]);
     if (problem) board.tell(problem, "error");
   }
 
   async #followLink() {
-    const problem = await this.#openLink(linkOf(this.board));
+    const problem = await this.#openLink();
+    if (addressIsOwn()) this.#save();
     if (problem) this.board.tell(problem, "error");
   }
 
-  // Opens the link in the address, unless it is the `own` one. Returns what is wrong with it, if anything.
-  async #openLink(own) {
-    const link = linkInAddress();
-    if (!link || link === own) return null;
+  // Returns what is wrong with the link in the address, if anything.
+  async #openLink() {
+    const link = (this.opened = linkInAddress());
+    if (!link || (addressIsOwn() && this.board.scene)) return null;
     try {
       const opening = await readLink(link);
       if (!this.course) this.#adopt({ scene: opening.scene, view: { ...opening.view, lesson: null } });
@@ -142,20 +143,21 @@ class Mounted {
       this.layout ??= buildLayout(this.root, board, this.data, this.course);
       this.layout.update();
       if (this.name && !board.dragging && (this.saved?.scene !== board.scene || this.saved.frame !== board.frame)) {
-        clearTimeout(this.#saving);
-        this.#saving = setTimeout(() => this.#save(), SAVE_AFTER_MS);
+        this.#saving ??= setTimeout(() => this.#save(), SAVE_AFTER_MS);
       }
     });
   }
 
   #save() {
     const { board, handedId } = this;
+    this.#saving = null;
     if (!this.name || !board.scene || this.#ended.signal.aborted) return;
     const here = location.pathname === this.path && !this.leaving;
-    if (here && board.settled) showInAddress(linkOf(board) ?? "");
+    // An address that someone else wrote stays until it has been opened.
+    if (here && board.settled && (addressIsOwn() || linkInAddress() === this.opened)) showInAddress(linkOf(board) ?? "");
     const fresh = this.saved?.scene !== board.scene;
     this.saved = { scene: board.scene, frame: board.frame };
-    const kept = remember(this.name, { scene: board.scene, view: board.view, handedId, ...(here && { link: linkInAddress() }) });
+    const kept = remember(this.name, { scene: board.scene, view: board.view, handedId });
     if (!kept && fresh) board.tell("This scene is too large for the browser to keep through a reload. Save the scene file.");
   }
 

@@ -67,7 +67,14 @@ export function mapsPart(board, legend) {
 
 function tablePart({ title, span }) {
   const element = el(".yv-table", { style: `grid-column: span ${span}`, tabIndex: 0, role: "group", "aria-label": title });
-  return { element, fill: (item) => element.replaceChildren(table(item.header, item.rows, title), item.note && el("p.yv-quiet", {}, item.note)) };
+  return {
+    element,
+    fill({ header, rows, note }) {
+      const letters = header.reduce((sum, _, column) => sum + 2 + Math.max(...[header, ...rows].map((row) => row[column].length)), 0);
+      element.style.setProperty("--letters", letters);
+      element.replaceChildren(table(header, rows, title), note && el("p.yv-quiet", {}, note));
+    },
+  };
 }
 
 function panelPart(board, panel, tip) {

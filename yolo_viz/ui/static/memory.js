@@ -25,8 +25,12 @@ export function remember(name, fields) {
 
 export const linkInAddress = () => location.hash.slice(1);
 
+// An address that this tab wrote itself, and has met again through Back or a reload, is older than its storage.
+export const addressIsOwn = () => Boolean(history.state?.writtenByBoard);
+
 export function showInAddress(link) {
-  if (linkInAddress() !== link) history.replaceState(history.state, "", location.pathname + location.search + (link && `#${link}`));
+  if (addressIsOwn() && linkInAddress() === link) return;
+  history.replaceState({ ...history.state, writtenByBoard: true }, "", location.pathname + location.search + (link && `#${link}`));
 }
 
 // Null if the board is not linkable: the server never sees its photo, so that is checked here.

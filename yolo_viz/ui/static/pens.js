@@ -73,9 +73,11 @@ export class SvgPen {
     this.#node("path", { d, fill, stroke, "stroke-width": width, "stroke-dasharray": dash?.join(" "), opacity: alpha });
   }
 
-  text(text, x, y, { fill, size, align, bold }) {
+  text(text, x, y, { fill, size, align, bold, length }) {
     const anchor = { center: "middle", right: "end" }[align];
     const attributes = { x, y, dy: "0.35em", fill, "font-size": size, "font-weight": bold ? 600 : undefined, "text-anchor": anchor };
+    // Whoever opens the file may lack the font that the text was measured in.
+    if (length) Object.assign(attributes, { textLength: length, lengthAdjust: "spacingAndGlyphs" });
     this.#node("text", attributes).textContent = text;
   }
 

@@ -123,7 +123,7 @@ function drawTags(pen, tags, size, width, height) {
     const top = places.find(free) ?? places[0];
     taken.push({ left, top, w });
     pen.rect(left, top, w, h, { fill });
-    pen.text(text, left + 4, top + h / 2 + 0.5, { fill: inkOn(fill), size, bold: true });
+    pen.text(text, left + 4, top + h / 2 + 0.5, { fill: inkOn(fill), size, bold: true, length: w - 8 });
   }
 }
 

@@ -20,7 +20,7 @@ export async function slide(board, theme, format) {
 
   pen.rect(0, 0, width, height, { fill: theme.paper });
   const terms = Object.entries(frame.terms ?? {}).map(([name, value]) => `${name} ${value.toFixed(3)}`);
-  if (terms.length) pen.text(`${scene.loss}: total ${frame.total.toFixed(3)} = ${terms.join(" + ")}`, GAP, TOP / 2, { fill: theme.ink, size: 26, bold: true });
+  if (terms.length) pen.text(`${scene.loss}: total ${frame.total.toFixed(3)} = ${terms.join(" + ")}${board.isV1 ? "" : `; maps at stride ${scene.strides[board.view.scale]}`}`, GAP, TOP / 2, { fill: theme.ink, size: 24, bold: true });
   pen.within(GAP, TOP + HEADING, pictureW, pictureH, () => drawPicture(pen, board, theme, pictureW, board.photo, { pointer: false, large: true }));
   frame.rows.forEach((row, down) => {
     let x = pictureW + 2 * GAP;

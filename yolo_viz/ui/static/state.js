@@ -3,7 +3,8 @@
 import { LatestOnly, ask } from "./transport.js";
 
 const LONGEST_HISTORY = 100;
-const STEPS_A_FRAME = 4;
+const STEPS_A_FRAME = 3;
+const NOTE_MS = 10_000;
 
 export class Board {
   scene = null;
@@ -30,6 +31,7 @@ export class Board {
       request: () => this.#request(),
       answered: (frame, sent) => this.#answered(frame, sent),
       refused: (message, sent) => this.#refused(message, sent),
+      slow: () => this.frame && !this.notice && this.tell("Computing…", "waiting"),
       unreachable: () => this.tell("Waiting for the server. Your scene is safe in this tab.", "waiting"),
     });
   }
@@ -113,6 +115,7 @@ export class Board {
   }
 
   regenerate(recipe) {
+    this.playing = false;
     this.change({ recipe: { ...this.scene.recipe, truth: undefined, ...recipe }, prediction: undefined, edits: [] });
   }
 
@@ -126,8 +129,8 @@ export class Board {
   }
 
   open({ scene, view }) {
-    this.selected = null;
     this.view = { ...this.catalogue.view, ...view };
+    this.set({ selected: null, playing: false, editing: this.step?.tools.includes("predicted") ? "predicted" : "true" });
     this.setScene(scene);
   }
 
@@ -150,8 +153,10 @@ export class Board {
     this.changed();
   }
 
-  tell(text, kind = "note") {
-    this.set({ notice: text && { text, kind } });
+  tell(text, kind = "note", offer = null) {
+    const notice = text && { text, kind, offer };
+    this.set({ notice });
+    if (kind === "note") setTimeout(() => this.notice === notice && this.set({ notice: null }), NOTE_MS);
   }
 
   descend(steps) {
@@ -236,12 +241,13 @@ export class Board {
   #refused(message, sent) {
     this.playing = false;
     if (sent.scene !== this.scene) return; // already put right, or about to be refused again
-    const good = this.framed?.scene;
-    if (good && good !== this.scene && this.kind !== "embedded") {
-      if (this.past.at(-1) === good) this.past.pop();
+    const good = this.framed;
+    if (good && !this.settled && this.kind !== "embedded") {
+      if (good.scene !== this.scene && this.past.at(-1) === good.scene) this.past.pop();
       this.#lastRun = null;
-      this.view = this.framed.view;
-      this.#show(good);
+      this.view = good.view;
+      this.#show(good.scene);
+      this.framed = { ...good, view: this.view };
     }
     this.tell(message, "error");
   }

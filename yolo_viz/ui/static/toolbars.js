@@ -63,9 +63,12 @@ export function sceneBar(board, examples, files) {
     return [
       menu("Examples", exampleOptions),
       lossChoice(board),
-      labelled("Prediction", select("Prediction", sources, source, chooseSource)),
-      source === "near" && labelled("noise", noise),
-      source !== "zeros" && source !== "model" && button("Regenerate", () => board.regenerate({ seed: (board.scene.recipe.seed + 1) % 2 ** 32 }), { title: "A new prediction, for the true boxes as they are now" }),
+      labelled("Prediction", Object.assign(select("Prediction", sources, source, chooseSource), { className: "yv-source" })),
+      labelled("noise", Object.assign(noise, { disabled: source !== "near" })),
+      button("Regenerate", () => board.regenerate({ seed: (board.scene.recipe.seed + 1) % 2 ** 32 }), {
+        title: "A new prediction, for the true boxes as they are now",
+        disabled: source === "zeros" || source === "model",
+      }),
       descentButtons(board),
       el(".yv-gap"),
       menu("Open", [
@@ -160,7 +163,7 @@ export function totalPart(board) {
       shown = frame;
       total.textContent = frame.total?.toFixed(3) ?? "NaN";
       const term = ([name, value], index) => [index ? " + " : " = ", el("span", {}, swatch(board.catalogue.colours.terms[name]), `${name} ${value?.toFixed(3)}`)];
-      terms.replaceChildren(...Object.entries(frame.terms).flatMap(term));
+      terms.replaceChildren(...Object.entries(frame.terms).flatMap(term), board.scene.strides?.length > 1 ? ", over all scales" : "");
     },
   };
 }

@@ -4,6 +4,7 @@ const API = new URL("../../api/", import.meta.url);
 export const PLOTLY = new URL("../../plotly.min.js", import.meta.url).href;
 const LOST_AFTER_MS = 45_000;
 const SHORTEST_GAP_MS = 20; // more than 50 frames a second would only take the server from others
+const SLOW_MS = 700;
 const RETRY_MS = 1000;
 
 // The server has read the request and says why it cannot be done. Asking again would not help.
@@ -28,8 +29,8 @@ export class LatestOnly {
   #busy = false;
   #stopped = false;
 
-  constructor({ request, answered, refused, unreachable }) {
-    Object.assign(this, { request, answered, refused, unreachable });
+  constructor({ request, answered, refused, slow, unreachable }) {
+    Object.assign(this, { request, answered, refused, slow, unreachable });
   }
 
   want() {
@@ -48,6 +49,7 @@ export class LatestOnly {
       this.#wanted = false;
       const { body, sent } = this.request();
       let gap = pause(SHORTEST_GAP_MS);
+      const slowness = setTimeout(this.slow, SLOW_MS);
       let reply;
       try {
         reply = await (await post("frame", body, AbortSignal.timeout(LOST_AFTER_MS))).json();
@@ -59,6 +61,7 @@ export class LatestOnly {
           gap = pause(RETRY_MS);
         }
       }
+      clearTimeout(slowness);
       if (reply && !this.#stopped) this.answered(reply, sent);
       if (this.#wanted) await gap;
     }
