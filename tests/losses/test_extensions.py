@@ -93,7 +93,13 @@ class TestV4:
 
     def test_an_object_in_every_cell(self, loss):
         scene = Scene(
-            loss=loss, width=32, height=32, strides=[32], boxes=[{"xyxy": [2, 4, 30, 20]}], recipe=PERFECT
+            loss=loss,
+            width=32,
+            height=32,
+            strides=[32],
+            anchors=[[[20, 20]]],
+            boxes=[{"xyxy": [2, 4, 30, 20]}],
+            recipe=PERFECT,
         )
         assert evaluate(scene).terms["unconfidence"] == 0
         assert is_finite(evaluate(scene))

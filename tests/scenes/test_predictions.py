@@ -33,6 +33,7 @@ def test_a_perfect_prediction_costs_nothing_under_the_mended_loss(scene):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_more_noise_costs_more(name):
     scene = example_scene(name)
+    scene = scene.replace(loss=f"{scene.family.name}-{scene.family.mended}")  # nilboy punishes perfection
     totals = [evaluate(scene.replace(recipe={"noise": noise})).total for noise in (0, 0.1, 0.3, 0.6)]
     assert totals == sorted(set(totals))
 
