@@ -30,8 +30,7 @@ def main() -> None:
                 ImageDraw.Draw(frame).polygon([(x + dx, y + dy) for dx, dy in POINTER], "black", "white")
                 frames.append((frame.crop((8, 8, 1358, 654)), 700 if step in (0, steps) else 130))
             page.mouse.up()
-    palette = frames[0][0].quantize(128, Image.Quantize.FASTOCTREE)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame, _ in frames)
+    first, *rest = (frame.quantize(255) for frame, _ in frames)
     durations = [duration for _, duration in frames]
     first.save(ROOT / "docs" / "demo.gif", save_all=True, append_images=rest, duration=durations, loop=0)
 

@@ -13,7 +13,7 @@ from yolo_viz.losses.compiled import NumpyFunction
 from yolo_viz.losses.labels import split_labels
 from yolo_viz.losses.metrics import v4_metrics
 from yolo_viz.losses.objective import Config, LossRecord, configured_loss, loss_config
-from yolo_viz.predictions import scene_prediction
+from yolo_viz.predictions.recipes import scene_prediction
 from yolo_viz.scene import Scene
 
 # Roots and logits have very steep places, so a step of descent treats a steeper gradient as this steep.

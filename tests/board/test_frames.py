@@ -18,7 +18,7 @@ from yolo_viz.figures.frame import frame_of
 from yolo_viz.figures.panels import panels_of
 from yolo_viz.figures.view import View
 from yolo_viz.losses import compiled as graphs
-from yolo_viz.predictions import with_prediction_file
+from yolo_viz.predictions.files import with_prediction_file
 from yolo_viz.ui.actions import answer
 
 pytestmark = pytest.mark.usefixtures("compiled")

@@ -24,7 +24,7 @@ from yolo_viz.lessons.cards import lesson_card, runs_descent
 from yolo_viz.links import link_text
 from yolo_viz.losses.compiled import compile_from_now_on
 from yolo_viz.plain_json import to_json
-from yolo_viz.predictions import with_prediction_file
+from yolo_viz.predictions.files import with_prediction_file
 from yolo_viz.scene import Scene, parse_scene
 from yolo_viz.settings import Record, Side
 

@@ -12,7 +12,10 @@ function channels(colour) {
 
 export function mix(from, to, share) {
   const target = channels(to);
-  const hex = (value, index) => Math.round(value + share * (target[index] - value)).toString(16).padStart(2, "0");
+  const hex = (value, index) =>
+    Math.round(value + share * (target[index] - value))
+      .toString(16)
+      .padStart(2, "0");
   return `#${channels(from).map(hex).join("")}`;
 }
 
@@ -26,8 +29,13 @@ export function inkOn(fill) {
 export function shade(paper, colour, strength) {
   const key = paper + colour;
   if (!ramps.has(key)) {
-    const fills = Array.from({ length: SHADES + 1 }, (_, step) => mix(paper, colour, PALEST + ((1 - PALEST) * step) / SHADES));
-    ramps.set(key, fills.map((fill) => ({ fill, ink: inkOn(fill) })));
+    const fills = Array.from({ length: SHADES + 1 }, (_, step) =>
+      mix(paper, colour, PALEST + ((1 - PALEST) * step) / SHADES),
+    );
+    ramps.set(
+      key,
+      fills.map((fill) => ({ fill, ink: inkOn(fill) })),
+    );
   }
   return ramps.get(key)[Math.round(Math.min(1, strength) * SHADES)];
 }
@@ -36,5 +44,11 @@ export function themeOf(element) {
   const style = getComputedStyle(element);
   const variable = (name, otherwise) => style.getPropertyValue(name).trim() || otherwise;
   const [paper, ink] = [variable("--st-background-color", "#ffffff"), variable("--st-text-color", "#31333f")];
-  return { paper, ink: mix(ink, ink, 0), ground: mix(paper, ink, 0.04), line: mix(paper, ink, 0.22), faint: mix(paper, ink, 0.75) };
+  return {
+    paper,
+    ink: mix(ink, ink, 0),
+    ground: mix(paper, ink, 0.04),
+    line: mix(paper, ink, 0.22),
+    faint: mix(paper, ink, 0.75),
+  };
 }

@@ -45,11 +45,15 @@ export function region(tag, properties, signature, build) {
     for (const name of ends) target.addEventListener(name, end, { signal: waited.signal, capture: true });
   };
   element.addEventListener("input", ({ target }) => isTyped(target) && waitUntil(target, "change", "blur"));
-  element.addEventListener("pointerdown", ({ target }) => target.closest("button") && waitUntil(window, "pointerup", "pointercancel"));
+  element.addEventListener(
+    "pointerdown",
+    ({ target }) => target.closest("button") && waitUntil(window, "pointerup", "pointercancel"),
+  );
   return { element, update };
 }
 
-export const button = (text, onclick, properties = {}) => el("button", { type: "button", onclick, ...properties }, text);
+export const button = (text, onclick, properties = {}) =>
+  el("button", { type: "button", onclick, ...properties }, text);
 
 export const labelled = (text, control) => el("label.yv-field", {}, el("span", {}, text), control);
 
@@ -60,12 +64,16 @@ export function select(label, options, value, choose) {
     { "aria-label": label, title: label, onchange: () => choose(options[element.selectedIndex][0]) },
     options.map(([, text]) => el("option", {}, text)),
   );
-  element.selectedIndex = Math.max(0, options.findIndex(([option]) => option === value));
+  element.selectedIndex = Math.max(
+    0,
+    options.findIndex(([option]) => option === value),
+  );
   return element;
 }
 
 export function segments(label, options, value, choose) {
-  const segment = ([option, text, title]) => button(text, () => choose(option), { "aria-pressed": option === value, title });
+  const segment = ([option, text, title]) =>
+    button(text, () => choose(option), { "aria-pressed": option === value, title });
   return el(".yv-segments", { role: "group", "aria-label": label }, options.map(segment));
 }
 
@@ -85,8 +93,20 @@ export function table(header, rows, label) {
   return el(
     "table",
     { "aria-label": label },
-    el("thead", {}, el("tr", {}, header.map((text, column) => el(numeric(column) ? "th.yv-number" : "th", { scope: "col" }, text)))),
-    el("tbody", {}, rows.map((row) => el("tr", {}, row.map(cell)))),
+    el(
+      "thead",
+      {},
+      el(
+        "tr",
+        {},
+        header.map((text, column) => el(numeric(column) ? "th.yv-number" : "th", { scope: "col" }, text)),
+      ),
+    ),
+    el(
+      "tbody",
+      {},
+      rows.map((row) => el("tr", {}, row.map(cell))),
+    ),
   );
 }
 

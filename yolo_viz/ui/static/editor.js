@@ -17,7 +17,9 @@ export function movedCell(board, key) {
 export function addBox(board) {
   const { width, height, boxes } = board.scene;
   const shift = 0.05 * (boxes.length % 8);
-  const xyxy = [0.2 + shift, 0.15 + shift, 0.5 + shift, 0.35 + shift].map((share, index) => share * (index % 2 ? height : width));
+  const xyxy = [0.2 + shift, 0.15 + shift, 0.5 + shift, 0.35 + shift].map(
+    (share, index) => share * (index % 2 ? height : width),
+  );
   board.changeBoxes([...boxes, { xyxy: xyxy.map((edge) => tidy(edge, width / 448)), class: board.penClass }]);
   board.set({ selected: boxes.length, editing: "true" });
 }
@@ -67,7 +69,10 @@ export function attachEditor(canvas, board) {
   function pointOf(event) {
     const area = canvas.getBoundingClientRect();
     const { width, height } = board.scene;
-    return [clamp((event.clientX - area.left) / area.width, 0, 1) * width, clamp((event.clientY - area.top) / area.height, 0, 1) * height];
+    return [
+      clamp((event.clientX - area.left) / area.width, 0, 1) * width,
+      clamp((event.clientY - area.top) / area.height, 0, 1) * height,
+    ];
   }
 
   function cellAt([x, y]) {
@@ -109,7 +114,13 @@ export function attachEditor(canvas, board) {
     const start = pointOf(event);
     const held = grip(start, event);
     if (mayEdit()) editable(board).hold(held?.index ?? null);
-    drag = { pointer: event.pointerId, start, grip: held, from: held && editable(board).boxes[held.index], run: Symbol() };
+    drag = {
+      pointer: event.pointerId,
+      start,
+      grip: held,
+      from: held && editable(board).boxes[held.index],
+      run: Symbol(),
+    };
   };
 
   canvas.onpointermove = (event) => {
@@ -126,14 +137,18 @@ export function attachEditor(canvas, board) {
     if (drag.grip) {
       const { boxes, put } = editable(board);
       const xyxy = shifted(drag.from, drag.grip.edges, dx, dy);
-      if (boxes[drag.grip.index] && String(xyxy) !== String(boxes[drag.grip.index])) put(drag.grip.index, xyxy, drag.run);
+      if (boxes[drag.grip.index] && String(xyxy) !== String(boxes[drag.grip.index]))
+        put(drag.grip.index, xyxy, drag.run);
       return;
     }
     const { boxes } = board.scene;
     drag.from = [...drag.start, ...drag.start].map((edge) => tidy(edge, unit()));
     drag.start = drag.from.slice(0, 2);
     drag.grip = { index: boxes.length, edges: [false, false, true, true] };
-    board.changeBoxes([...boxes, { xyxy: shifted(drag.from, drag.grip.edges, dx, dy), class: board.penClass }], drag.run);
+    board.changeBoxes(
+      [...boxes, { xyxy: shifted(drag.from, drag.grip.edges, dx, dy), class: board.penClass }],
+      drag.run,
+    );
     board.set({ selected: boxes.length });
   };
 
@@ -156,7 +171,11 @@ export function attachEditor(canvas, board) {
     if (ARROWS[key] && holding) {
       const pixels = Math.max(1, Math.round(Math.max(board.scene.width, board.scene.height) / 112));
       const [dx, dy] = ARROWS[key].map((direction) => direction * (event.altKey ? 1 : pixels));
-      put(held, shifted(boxes[held], [!event.shiftKey, !event.shiftKey, true, true], dx, dy), `keys ${board.editing} ${held}`);
+      put(
+        held,
+        shifted(boxes[held], [!event.shiftKey, !event.shiftKey, true, true], dx, dy),
+        `keys ${board.editing} ${held}`,
+      );
     } else if (ARROWS[key]) board.look({ cell: movedCell(board, key) });
     else if (["Enter", "]", "["].includes(key) && mayEdit() && boxes.length) {
       hold(held === null ? 0 : (held + (key === "[" ? boxes.length - 1 : 1)) % boxes.length);

@@ -17,7 +17,8 @@ export function fileActions(board, root) {
     input.onchange = async () => {
       const [file] = input.files;
       const megabytes = board.catalogue.limits.fileBytes / 2 ** 20;
-      if (file.size > board.catalogue.limits.fileBytes) board.tell(`${file.name}: larger than the limit of ${megabytes} MB`, "error");
+      if (file.size > board.catalogue.limits.fileBytes)
+        board.tell(`${file.name}: larger than the limit of ${megabytes} MB`, "error");
       else {
         const response = await board.perform(action, { file_name: file.name }, file);
         if (response) board.adopt({ scene: await response.json(), view: action === "open-scene" ? {} : board.view });
@@ -32,7 +33,8 @@ export function fileActions(board, root) {
     const response = await board.perform(action);
     if (response) download(name, await response.blob());
   };
-  const saveSlide = (format) => async () => board.frame && download(`${board.scene.loss}.${format}`, await slide(board, themeOf(root), format));
+  const saveSlide = (format) => async () =>
+    board.frame && download(`${board.scene.loss}.${format}`, await slide(board, themeOf(root), format));
 
   async function copyLink() {
     board.play(false);

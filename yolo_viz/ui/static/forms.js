@@ -5,7 +5,8 @@ import { addBox } from "./editor.js";
 
 const BOXES_A_PAGE = 20;
 
-export const classOptions = (board) => board.scene.classes.map((name, index) => [index, `${index} ${name.slice(0, 24)}`]);
+export const classOptions = (board) =>
+  board.scene.classes.map((name, index) => [index, `${index} ${name.slice(0, 24)}`]);
 
 export function boxesPart(board) {
   let page = 0;
@@ -17,18 +18,33 @@ export function boxesPart(board) {
     const corners = ["x0", "y0", "x1", "y1"];
     const rows = boxes.slice(first, first + BOXES_A_PAGE).map((box, offset) => {
       const index = first + offset;
-      const edge = (name, at) => numberInput(`${name} of #${index}`, box.xyxy[at], (typed) => board.changeBox(index, { xyxy: board.scene.boxes[index].xyxy.with(at, typed) }));
+      const edge = (name, at) =>
+        numberInput(`${name} of #${index}`, box.xyxy[at], (typed) =>
+          board.changeBox(index, { xyxy: board.scene.boxes[index].xyxy.with(at, typed) }),
+        );
       return [
         el("span", {}, swatch(board.classColour(box.class)), `#${index}`),
-        select(`Class of #${index}`, classOptions(board), box.class, (chosen) => board.changeBox(index, { class: chosen })),
+        select(`Class of #${index}`, classOptions(board), box.class, (chosen) =>
+          board.changeBox(index, { class: chosen }),
+        ),
         ...corners.map(edge),
-        el("span", {}, button("Delete", () => board.deleteBox(index), { "aria-label": `Delete #${index}` }), ` ${board.frame?.flags?.[index] ?? ""}`),
+        el(
+          "span",
+          {},
+          button("Delete", () => board.deleteBox(index), { "aria-label": `Delete #${index}` }),
+          ` ${board.frame?.flags?.[index] ?? ""}`,
+        ),
       ];
     });
     const pageOptions = range(pages).map((one) => [one, `#${one * BOXES_A_PAGE} and on`]);
     return [
       boxes.length > 0 && table(["object", "class", ...corners, "remove"], rows, "True boxes, in pixels"),
-      el(".yv-bar", {}, button("Add a box", () => addBox(board)), pages > 1 && select("Page", pageOptions, page, (one) => board.set({}, (page = one)))),
+      el(
+        ".yv-bar",
+        {},
+        button("Add a box", () => addBox(board)),
+        pages > 1 && select("Page", pageOptions, page, (one) => board.set({}, (page = one))),
+      ),
     ];
   });
 }
@@ -57,7 +73,10 @@ function imageFields(board) {
     if (response) board.setScene(await response.json());
   };
   const rename = (text) => {
-    const names = text.split(/[,;\t]/).map((name) => name.trim()).filter(Boolean);
+    const names = text
+      .split(/[,;\t]/)
+      .map((name) => name.trim())
+      .filter(Boolean);
     if (!names.length) return board.tell("Give at least one class, as in: cat, dog.", "error");
     // A box follows its class's name. If the name is gone, it takes the new name in that place, or else the first.
     const follow = (box) => {
@@ -65,12 +84,21 @@ function imageFields(board) {
       return { ...box, class: named >= 0 ? named : box.class < names.length ? box.class : 0 };
     };
     const { boxes, recipe } = board.scene;
-    const changed = { classes: names, boxes: boxes.map(follow), recipe: { ...recipe, truth: recipe.truth?.map(follow) } };
+    const changed = {
+      classes: names,
+      boxes: boxes.map(follow),
+      recipe: { ...recipe, truth: recipe.truth?.map(follow) },
+    };
     if (names.length === classes.length) board.change(changed);
     else board.reshape(changed);
   };
   return [
-    el(".yv-bar", {}, whole("Width", width, (typed) => resize([typed, board.scene.height])), whole("Height", height, (typed) => resize([board.scene.width, typed]))),
+    el(
+      ".yv-bar",
+      {},
+      whole("Width", width, (typed) => resize([typed, board.scene.height])),
+      whole("Height", height, (typed) => resize([board.scene.width, typed])),
+    ),
     textField("Classes", classes.join(", "), rename),
   ];
 }
@@ -81,7 +109,12 @@ function gridFields(board) {
     ".yv-bar",
     {},
     whole("Grid S", board.scene.grid, (grid) => board.reshape({ grid }), limits.grid),
-    whole("Boxes a cell B", board.scene.boxes_per_cell, (boxes_per_cell) => board.reshape({ boxes_per_cell }), limits.boxesPerCell),
+    whole(
+      "Boxes a cell B",
+      board.scene.boxes_per_cell,
+      (boxes_per_cell) => board.reshape({ boxes_per_cell }),
+      limits.boxesPerCell,
+    ),
   );
 }
 
@@ -92,26 +125,49 @@ function anchorFields(board) {
     const valid = numbers(text).length && numbers(text).every((stride) => Number.isInteger(stride) && stride > 0);
     if (!valid) return board.tell("Give one whole number of pixels for each scale, as in: 32, 16.", "error");
     const usual = (stride) => board.catalogue.anchorsInCells.map((sides) => sides.map((side) => side * stride));
-    board.reshape({ strides: numbers(text), anchors: numbers(text).map((stride) => anchors[strides.indexOf(stride)] ?? usual(stride)) });
+    board.reshape({
+      strides: numbers(text),
+      anchors: numbers(text).map((stride) => anchors[strides.indexOf(stride)] ?? usual(stride)),
+    });
   };
   const setAnchors = (scale) => (text) => {
     const sides = numbers(text);
-    if (!sides.length || sides.length % 2) return board.tell("Each anchor needs a width and a height, as in 56x112, 80x80.", "error");
-    const changed = { anchors: anchors.with(scale, range(sides.length / 2).map((anchor) => sides.slice(2 * anchor, 2 * anchor + 2))) };
+    if (!sides.length || sides.length % 2)
+      return board.tell("Each anchor needs a width and a height, as in 56x112, 80x80.", "error");
+    const changed = {
+      anchors: anchors.with(
+        scale,
+        range(sides.length / 2).map((anchor) => sides.slice(2 * anchor, 2 * anchor + 2)),
+      ),
+    };
     if (sides.length / 2 === anchors[scale].length) board.change(changed);
     else board.reshape(changed);
   };
-  const threshold = numberInput("Liable threshold", liable_threshold, (typed) => board.change({ liable_threshold: typed }), { min: 0, max: 1 });
+  const threshold = numberInput(
+    "Liable threshold",
+    liable_threshold,
+    (typed) => board.change({ liable_threshold: typed }),
+    { min: 0, max: 1 },
+  );
   return [
     el(".yv-bar", {}, textField("Strides", strides.join(", "), setStrides), labelled("Liable threshold", threshold)),
-    strides.map((stride, scale) => textField(`Anchors at stride ${stride}`, anchors[scale].map((sides) => sides.join("x")).join(", "), setAnchors(scale))),
+    strides.map((stride, scale) =>
+      textField(
+        `Anchors at stride ${stride}`,
+        anchors[scale].map((sides) => sides.join("x")).join(", "),
+        setAnchors(scale),
+      ),
+    ),
   ];
 }
 
 function weightFields(board) {
   return Object.entries({ ...board.family.weights, ...board.scene.weights }).map(([term, weight]) => {
     const set = (typed) => board.change({ weights: { ...board.scene.weights, [term]: typed } });
-    return labelled([swatch(board.catalogue.colours.terms[term]), term], numberInput(`Weight of ${term}`, weight, set, { min: 0 }));
+    return labelled(
+      [swatch(board.catalogue.colours.terms[term]), term],
+      numberInput(`Weight of ${term}`, weight, set, { min: 0 }),
+    );
   });
 }
 
@@ -124,7 +180,25 @@ function switchFields(board) {
       const { [name]: _, ...others } = board.scene.switches;
       board.change({ switches: to === side ? others : { ...others, [name]: to } });
     };
-    const sides = segments(one.title, [[original, original, one.original], [mended, mended, one.mended]], now, turn);
-    return el(".yv-bar", {}, sides, el(".yv-switch", {}, el("b", {}, one.title), el("span.yv-quiet", {}, now === original ? one.original : one.mended)));
+    const sides = segments(
+      one.title,
+      [
+        [original, original, one.original],
+        [mended, mended, one.mended],
+      ],
+      now,
+      turn,
+    );
+    return el(
+      ".yv-bar",
+      {},
+      sides,
+      el(
+        ".yv-switch",
+        {},
+        el("b", {}, one.title),
+        el("span.yv-quiet", {}, now === original ? one.original : one.mended),
+      ),
+    );
   });
 }

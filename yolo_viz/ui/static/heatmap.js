@@ -9,7 +9,12 @@ const SMALLEST_TEXT = 10;
 export function brief(value) {
   if (value === null) return "NaN";
   const size = Math.abs(value);
-  const digits = size >= 9.95 || Number.isInteger(size) ? size.toFixed(0) : size >= 0.995 ? size.toFixed(1) : size.toFixed(2).slice(1);
+  const digits =
+    size >= 9.95 || Number.isInteger(size)
+      ? size.toFixed(0)
+      : size >= 0.995
+        ? size.toFixed(1)
+        : size.toFixed(2).slice(1);
   const text = size !== 0 && (size < 0.005 || size >= 1e4) ? size.toExponential(0).replace("+", "") : digits;
   return (value < 0 ? "−" : "") + text;
 }
@@ -35,16 +40,20 @@ export function drawHeatmap(pen, board, panel, theme, width, height) {
         const [top, bottom] = [strip, strip + 1].map((edge) => Math.round(row * cellH + edge * stripH));
         pen.rect(left, top, right - left, bottom - top, { fill });
         // A value that is a speck on this map's scale keeps its tint, and shows its number on hover.
-        if (!panel.marks && size >= SMALLEST_TEXT && strength >= 0.02) labels.push([brief(value), (left + right) / 2 + 0.5, (top + bottom) / 2 + 1, ink]);
+        if (!panel.marks && size >= SMALLEST_TEXT && strength >= 0.02)
+          labels.push([brief(value), (left + right) / 2 + 0.5, (top + bottom) / 2 + 1, ink]);
       });
     }),
   );
   for (const { kind, xyxy } of panel.marks ?? []) {
-    const [x0, y0, x1, y1] = xyxy.map((edge, index) => edge * (index % 2 ? height / board.scene.height : width / board.scene.width));
+    const [x0, y0, x1, y1] = xyxy.map(
+      (edge, index) => edge * (index % 2 ? height / board.scene.height : width / board.scene.width),
+    );
     if (kind === "arrow") pen.path(arrow(x0, y0, x1, y1), { stroke: theme.ink, width: 2.5 });
     else pen.rect(x0, y0, x1 - x0, y1 - y0, { stroke: theme.ink, dash: [4, 3] });
   }
-  if (!panel.marks && Math.min(cellW, cellH) >= 5) pen.path(gridLines(rows, columns, cellW, cellH, width, height), { stroke: theme.line, alpha: 0.8 });
+  if (!panel.marks && Math.min(cellW, cellH) >= 5)
+    pen.path(gridLines(rows, columns, cellW, cellH, width, height), { stroke: theme.line, alpha: 0.8 });
   pen.rect(0.5, 0.5, width - 1, height - 1, { stroke: theme.line });
   for (const [text, x, y, fill] of labels) pen.text(text, x, y, { fill, size, align: "center" });
   return size >= SMALLEST_TEXT;

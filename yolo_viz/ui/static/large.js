@@ -14,7 +14,13 @@ const loadPlotly = () =>
 export async function openLarge(board, panel, beside) {
   const theme = themeOf(beside);
   const chart = el(".yv-chart", {}, "Loading Plotly…");
-  const heading = el(".yv-bar", {}, el("span", {}, panel.note), el(".yv-gap"), button("Close", () => dialog.close()));
+  const heading = el(
+    ".yv-bar",
+    {},
+    el("span", {}, panel.note),
+    el(".yv-gap"),
+    button("Close", () => dialog.close()),
+  );
   const dialog = el("dialog.yv-dialog", { "aria-label": panel.title }, heading, chart);
   dialog.onclose = () => {
     window.Plotly?.purge(chart);
@@ -27,6 +33,11 @@ export async function openLarge(board, panel, beside) {
   if (!response) return dialog.close();
   const { data, layout } = await response.json();
   chart.replaceChildren();
-  const fitted = { ...layout, height: chart.clientHeight, paper_bgcolor: theme.paper, font: { color: theme.ink, size: 15 } };
+  const fitted = {
+    ...layout,
+    height: chart.clientHeight,
+    paper_bgcolor: theme.paper,
+    font: { color: theme.ink, size: 15 },
+  };
   if (dialog.open) window.Plotly.newPlot(chart, data, fitted, { responsive: true, displaylogo: false });
 }

@@ -12,8 +12,10 @@ import { CanvasPen } from "./pens.js";
 import { drawPicture } from "./picture.js";
 import { mapsBar, pictureBar, sceneBar, totalPart } from "./toolbars.js";
 
-const KEYS = "Enter selects the next box, arrows move it, Shift+arrows resize, N adds, Del deletes, digits set the class.";
-const DARKNET = "This loss picks liable anchors by predicted IoU, on every scale. Darknet's YOLOv4 picks them by anchor shape.";
+const KEYS =
+  "Enter selects the next box, arrows move it, Shift+arrows resize, N adds, Del deletes, digits set the class.";
+const DARKNET =
+  "This loss picks liable anchors by predicted IoU, on every scale. Darknet's YOLOv4 picks them by anchor shape.";
 
 export function buildLayout(root, board, data, course) {
   const { kind } = board;
@@ -32,8 +34,20 @@ export function buildLayout(root, board, data, course) {
       el(
         ".yv-stage",
         {},
-        el(".yv-left", {}, kind === "main" && add(pictureBar(board)), add(picturePart(board)), withBars && add(captionPart(board))),
-        el(".yv-right", {}, withBars && add(mapsBar(board)), add(mapsPart(board, kind === "main" ? legend : null)), !["still", "overlap"].includes(kind) && add(total)),
+        el(
+          ".yv-left",
+          {},
+          kind === "main" && add(pictureBar(board)),
+          add(picturePart(board)),
+          withBars && add(captionPart(board)),
+        ),
+        el(
+          ".yv-right",
+          {},
+          withBars && add(mapsBar(board)),
+          add(mapsPart(board, kind === "main" ? legend : null)),
+          !["still", "overlap"].includes(kind) && add(total),
+        ),
       ),
       add(presentingPart(board, course)),
     ),
@@ -60,7 +74,12 @@ export function buildLayout(root, board, data, course) {
 function picturePart(board) {
   const label = `The picture. ${board.kind === "embedded" || board.kind === "still" ? "Arrows move the inspected cell." : KEYS}`;
   const testId = board.kind === "overlap" ? "overlap-board" : "board";
-  const canvas = el("canvas.yv-picture", { "data-testid": testId, tabIndex: 0, role: "application", "aria-label": label });
+  const canvas = el("canvas.yv-picture", {
+    "data-testid": testId,
+    tabIndex: 0,
+    role: "application",
+    "aria-label": label,
+  });
   const element = el(".yv-picture-room", {}, canvas);
   attachEditor(canvas, board);
   let source;
@@ -71,10 +90,15 @@ function picturePart(board) {
       const { width, height, picture } = board.scene;
       if (picture !== source) {
         [source, board.photo] = [picture, null];
-        if (picture) el("img", { onload: ({ target }) => picture === source && board.set({ photo: target }), src: picture });
+        if (picture)
+          el("img", { onload: ({ target }) => picture === source && board.set({ photo: target }), src: picture });
       }
       if (measured.size !== size || measured.aspect !== width / height) {
-        measured = { size, aspect: width / height, width: Math.floor(Math.min(element.clientWidth, (element.clientHeight * width) / height)) };
+        measured = {
+          size,
+          aspect: width / height,
+          width: Math.floor(Math.min(element.clientWidth, (element.clientHeight * width) / height)),
+        };
         Object.assign(canvas.style, { width: `${measured.width}px`, height: `${measured.width / measured.aspect}px` });
       }
       const pen = new CanvasPen(canvas, measured.width, measured.width / measured.aspect);
@@ -85,44 +109,88 @@ function picturePart(board) {
 
 function captionPart(board) {
   const key = (style, text) => el("span", {}, el("i.yv-key", { style: `border-top-style: ${style}` }), text);
-  return region(".yv-bar.yv-quiet.yv-caption", {}, () => board.isV1, () => [
-    key("solid", "true box"),
-    key("dashed", board.isV1 ? "predicted box (responsible, or hovered)" : "predicted box (liable, or hovered)"),
-    !board.isV1 && key("dotted", "anchor"),
-  ]);
+  return region(
+    ".yv-bar.yv-quiet.yv-caption",
+    {},
+    () => board.isV1,
+    () => [
+      key("solid", "true box"),
+      key("dashed", board.isV1 ? "predicted box (responsible, or hovered)" : "predicted box (liable, or hovered)"),
+      !board.isV1 && key("dotted", "anchor"),
+    ],
+  );
 }
 
 const legend = () =>
   el(
     ".yv-legend.yv-quiet",
     {},
-    el("p", {}, el("b", {}, "Drag on the picture"), " to draw a box, or move one. Click a cell for its formulas, a map's name to see it large."),
+    el(
+      "p",
+      {},
+      el("b", {}, "Drag on the picture"),
+      " to draw a box, or move one. Click a cell for its formulas, a map's name to see it large.",
+    ),
     el("p", {}, "Each strip of a cell is one of its predicted boxes, the first on top. Blank is zero."),
     el("p", {}, `Keys: ${KEYS}`),
   );
 
 function drawerPart(board) {
-  const families = region("", {}, () => board.frame?.families ?? null, () => {
-    const { header, rows, title, note } = board.frame?.families ?? {};
-    return header ? [table(header, rows, title), el("p.yv-quiet", {}, note)] : [];
-  });
-  const drawers = { inspector: inspectorParts(board), boxes: [boxesPart(board)], settings: [settingsPart(board)], families: [families] };
-  const bodies = Object.entries(drawers).map(([name, parts]) => [name, el("", {}, parts.map((part) => part.element))]);
-  const tabs = region(".yv-bar.yv-wrap", {}, () => [board.view.drawer, board.view.cell, board.scene.boxes.length, board.isV1], () => {
-    const { cell, drawer } = board.view;
-    const inspector = ["inspector", cell ? `Cell (${cell.join(", ")})` : "Cell", "Row, column"];
-    const others = [["boxes", `Boxes (${board.scene.boxes.length})`], ["settings", "Settings"], ["families", "v1 and v4", "Which objects each keeps and loses"]];
-    return [
-      segments("Details", board.kind === "main" ? [inspector, ...others] : [inspector], drawer, (chosen) => board.look({ drawer: chosen })),
-      !board.isV1 && el("span.yv-quiet", {}, DARKNET),
-    ];
-  });
+  const families = region(
+    "",
+    {},
+    () => board.frame?.families ?? null,
+    () => {
+      const { header, rows, title, note } = board.frame?.families ?? {};
+      return header ? [table(header, rows, title), el("p.yv-quiet", {}, note)] : [];
+    },
+  );
+  const drawers = {
+    inspector: inspectorParts(board),
+    boxes: [boxesPart(board)],
+    settings: [settingsPart(board)],
+    families: [families],
+  };
+  const bodies = Object.entries(drawers).map(([name, parts]) => [
+    name,
+    el(
+      "",
+      {},
+      parts.map((part) => part.element),
+    ),
+  ]);
+  const tabs = region(
+    ".yv-bar.yv-wrap",
+    {},
+    () => [board.view.drawer, board.view.cell, board.scene.boxes.length, board.isV1],
+    () => {
+      const { cell, drawer } = board.view;
+      const inspector = ["inspector", cell ? `Cell (${cell.join(", ")})` : "Cell", "Row, column"];
+      const others = [
+        ["boxes", `Boxes (${board.scene.boxes.length})`],
+        ["settings", "Settings"],
+        ["families", "v1 and v4", "Which objects each keeps and loses"],
+      ];
+      return [
+        segments("Details", board.kind === "main" ? [inspector, ...others] : [inspector], drawer, (chosen) =>
+          board.look({ drawer: chosen }),
+        ),
+        !board.isV1 && el("span.yv-quiet", {}, DARKNET),
+      ];
+    },
+  );
   return {
-    element: el(".yv-drawer", {}, tabs.element, bodies.map(([, body]) => body)),
+    element: el(
+      ".yv-drawer",
+      {},
+      tabs.element,
+      bodies.map(([, body]) => body),
+    ),
     update() {
       tabs.update();
       for (const [name, body] of bodies) body.hidden = name !== board.view.drawer;
-      if (!board.dragging || board.view.drawer !== "boxes" || board.scene.boxes.length < 10) drawers[board.view.drawer].forEach((part) => part.update());
+      if (!board.dragging || board.view.drawer !== "boxes" || board.scene.boxes.length < 10)
+        drawers[board.view.drawer].forEach((part) => part.update());
     },
   };
 }
@@ -144,8 +212,22 @@ function presentingPart(board, course) {
 }
 
 function noticePart(board) {
-  return region(".yv-notices", { role: "alert" }, () => board.notice, () => {
-    const { text, kind, offer } = board.notice ?? {};
-    return text && el(`.yv-notice.yv-${kind}`, {}, el("span", {}, text), offer && button(...offer), button("✕", () => board.tell(null), { "aria-label": "Dismiss" }));
-  });
+  return region(
+    ".yv-notices",
+    { role: "alert" },
+    () => board.notice,
+    () => {
+      const { text, kind, offer } = board.notice ?? {};
+      return (
+        text &&
+        el(
+          `.yv-notice.yv-${kind}`,
+          {},
+          el("span", {}, text),
+          offer && button(...offer),
+          button("✕", () => board.tell(null), { "aria-label": "Dismiss" }),
+        )
+      );
+    },
+  );
 }

@@ -35,12 +35,24 @@ export class Course {
 }
 
 export function lessonParts(board, course, files) {
-  const barSignature = () => [board.view.lesson, board.view.step, board.view.scale, board.scene.loss, board.editing, board.playing, board.locked];
+  const barSignature = () => [
+    board.view.lesson,
+    board.view.step,
+    board.view.scale,
+    board.scene.loss,
+    board.editing,
+    board.playing,
+    board.locked,
+  ];
   const bar = region(".yv-bar.yv-wrap.yv-lesson-bar", { role: "toolbar", "aria-label": "Lesson" }, barSignature, () => {
     const { lesson, step } = board.view;
     const { steps } = course.lessons[lesson];
     const titles = Object.entries(course.lessons).map(([name, { title }], index) => [name, `${index + 1}. ${title}`]);
-    const turn = (text, direction) => button(text, () => course.go(...course.neighbour(direction)), { disabled: !course.neighbour(direction), className: direction > 0 ? "yv-primary" : "" });
+    const turn = (text, direction) =>
+      button(text, () => course.go(...course.neighbour(direction)), {
+        disabled: !course.neighbour(direction),
+        className: direction > 0 ? "yv-primary" : "",
+      });
     return [
       select("Lesson", titles, lesson, (name) => course.go(name, 0)),
       turn("Back", -1),
@@ -54,17 +66,39 @@ export function lessonParts(board, course, files) {
   });
 
   // While a new step's answer is on its way, the old card stays, so that nothing jumps.
-  const card = region(".yv-card", {}, () => [board.frame?.card, board.framed?.view.choice], () => {
-    const { text, prompt, choices, right, done, after } = board.frame?.card ?? {};
-    if (!text) return [];
-    const { choice } = board.framed.view;
-    const verdict = (index) => (right[index] ? "✓ " : right.length && index === choice ? "✗ " : "");
-    const option = (label, index) => button([verdict(index), prose(label)], () => choice === null && board.look({ choice: index }), { className: right[index] ? "yv-correct" : "", "aria-disabled": choice !== null });
-    const outcome = choices.length ? (right[choice] ? "Right. " : choice < choices.length ? "Not quite. " : "") : "✓ Done. ";
-    return [
-      el("p", {}, prose(text)),
-      prompt && el(".yv-prompt", {}, el("p", {}, el("b", {}, choices.length ? "Predict: " : "Try it: "), prose(prompt)), el(".yv-bar.yv-wrap", {}, choices.map(option)), el("p", { role: "status" }, done && [el("b", {}, outcome), prose(after)])),
-    ];
-  });
+  const card = region(
+    ".yv-card",
+    {},
+    () => [board.frame?.card, board.framed?.view.choice],
+    () => {
+      const { text, prompt, choices, right, done, after } = board.frame?.card ?? {};
+      if (!text) return [];
+      const { choice } = board.framed.view;
+      const verdict = (index) => (right[index] ? "✓ " : right.length && index === choice ? "✗ " : "");
+      const option = (label, index) =>
+        button([verdict(index), prose(label)], () => choice === null && board.look({ choice: index }), {
+          className: right[index] ? "yv-correct" : "",
+          "aria-disabled": choice !== null,
+        });
+      const outcome = choices.length
+        ? right[choice]
+          ? "Right. "
+          : choice < choices.length
+            ? "Not quite. "
+            : ""
+        : "✓ Done. ";
+      return [
+        el("p", {}, prose(text)),
+        prompt &&
+          el(
+            ".yv-prompt",
+            {},
+            el("p", {}, el("b", {}, choices.length ? "Predict: " : "Try it: "), prose(prompt)),
+            el(".yv-bar.yv-wrap", {}, choices.map(option)),
+            el("p", { role: "status" }, done && [el("b", {}, outcome), prose(after)]),
+          ),
+      ];
+    },
+  );
   return [bar, card];
 }

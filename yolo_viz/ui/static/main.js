@@ -7,7 +7,11 @@ import { addressIsOwn, linkInAddress, linkOf, readLink, recall, remember, showIn
 import { Board } from "./state.js";
 
 const SAVE_AFTER_MS = 250;
-const styles = new Promise((onload) => document.head.append(el("link", { rel: "stylesheet", href: new URL("board.css", import.meta.url), onload, onerror: onload })));
+const styles = new Promise((onload) =>
+  document.head.append(
+    el("link", { rel: "stylesheet", href: new URL("board.css", import.meta.url), onload, onerror: onload }),
+  ),
+);
 const mounted = new WeakMap();
 
 export async function mount(component) {
@@ -126,7 +130,8 @@ class Mounted {
   // A scene of the other family belongs on the other page.
   #adopt(opening) {
     const family = opening.scene.loss.split("-")[0];
-    if (this.course || family === this.name || !remember(family, { incoming: opening })) return this.board.open(opening);
+    if (this.course || family === this.name || !remember(family, { incoming: opening }))
+      return this.board.open(opening);
     this.leaving = true;
     showInAddress("");
     this.component.setTriggerValue("leave", family);
@@ -154,21 +159,34 @@ class Mounted {
     if (!this.name || !board.scene || this.#ended.signal.aborted) return;
     const here = location.pathname === this.path && !this.leaving;
     // An address that someone else wrote stays until it has been opened.
-    if (here && board.settled && (addressIsOwn() || linkInAddress() === this.opened)) showInAddress(linkOf(board) ?? "");
+    if (here && board.settled && (addressIsOwn() || linkInAddress() === this.opened))
+      showInAddress(linkOf(board) ?? "");
     const fresh = this.saved?.scene !== board.scene;
     this.saved = { scene: board.scene, frame: board.frame };
     const kept = remember(this.name, { scene: board.scene, view: board.view, handedId });
-    if (!kept && fresh) board.tell("This scene is too large for the browser to keep through a reload. Save the scene file.");
+    if (!kept && fresh)
+      board.tell("This scene is too large for the browser to keep through a reload. Save the scene file.");
   }
 
   #key(event) {
     const { board, course } = this;
-    if (!board.scene || event.target.matches?.("input[type=text], input[type=number], textarea") || this.root.querySelector("dialog")) return;
+    if (
+      !board.scene ||
+      event.target.matches?.("input[type=text], input[type=number], textarea") ||
+      this.root.querySelector("dialog")
+    )
+      return;
     const key = event.key.toLowerCase();
     const focused = document.activeElement.closest(".yv");
     const mine = focused ? focused === this.root : Boolean(this.name);
     const direction = { " ": 1, arrowright: 1, pagedown: 1, arrowleft: -1, pageup: -1 }[key];
-    if (mine && (event.ctrlKey || event.metaKey) && (key === "z" || key === "y") && board.kind !== "embedded" && board.kind !== "still") {
+    if (
+      mine &&
+      (event.ctrlKey || event.metaKey) &&
+      (key === "z" || key === "y") &&
+      board.kind !== "embedded" &&
+      board.kind !== "still"
+    ) {
       if (key === "y" || event.shiftKey) board.redo();
       else board.undo();
     } else if (board.view.revealed === null) return;

@@ -12,7 +12,11 @@ export const spanOf = (row) => row.items.reduce((sum, item) => sum + (item.span 
 
 export function mapsPart(board, legend) {
   const tip = el(".yv-tip", { hidden: true });
-  const element = el(".yv-maps", {}, el("p.yv-loading", { role: "status" }, "Loading TensorFlow… You can already draw."));
+  const element = el(
+    ".yv-maps",
+    {},
+    el("p.yv-loading", { role: "status" }, "Loading TensorFlow… You can already draw."),
+  );
   let layout;
   let parts = [];
   let drawn = {};
@@ -24,9 +28,19 @@ export function mapsPart(board, legend) {
       const items = row.items.map((item) => (item.values ? panelPart(board, item, tip) : tablePart(item)));
       parts.push(...items);
       const spare = index === 0 && columns - spanOf(row) >= 2 && legend?.();
-      const grid = el(".yv-items", { style: `grid-template-columns: repeat(${columns}, minmax(0, 1fr))` }, items.map((item) => item.element), spare);
+      const grid = el(
+        ".yv-items",
+        { style: `grid-template-columns: repeat(${columns}, minmax(0, 1fr))` },
+        items.map((item) => item.element),
+        spare,
+      );
       const onlyText = row.items.every((item) => !item.values);
-      return el(onlyText ? ".yv-row.yv-text-row" : ".yv-row", {}, rows.some((one) => one.title) && el(".yv-row-title"), grid);
+      return el(
+        onlyText ? ".yv-row.yv-text-row" : ".yv-row",
+        {},
+        rows.some((one) => one.title) && el(".yv-row-title"),
+        grid,
+      );
     });
     element.replaceChildren(...lines, tip);
   }
@@ -43,7 +57,10 @@ export function mapsPart(board, legend) {
       }
       rows.forEach((row, index) => {
         const line = element.children[index];
-        line.classList.toggle("yv-covered", board.locked || (board.view.revealed !== null && index >= board.view.revealed));
+        line.classList.toggle(
+          "yv-covered",
+          board.locked || (board.view.revealed !== null && index >= board.view.revealed),
+        );
         const title = line.querySelector(".yv-row-title");
         if (title && title.textContent !== row.title) title.textContent = row.title;
       });
@@ -66,11 +83,19 @@ export function mapsPart(board, legend) {
 }
 
 function tablePart({ title, span }) {
-  const element = el(".yv-table", { style: `grid-column: span ${span}`, tabIndex: 0, role: "group", "aria-label": title });
+  const element = el(".yv-table", {
+    style: `grid-column: span ${span}`,
+    tabIndex: 0,
+    role: "group",
+    "aria-label": title,
+  });
   return {
     element,
     fill({ header, rows, note }) {
-      const letters = header.reduce((sum, _, column) => sum + 2 + Math.max(...[header, ...rows].map((row) => row[column].length)), 0);
+      const letters = header.reduce(
+        (sum, _, column) => sum + 2 + Math.max(...[header, ...rows].map((row) => row[column].length)),
+        0,
+      );
       element.style.setProperty("--letters", letters);
       element.replaceChildren(table(header, rows, title), note && el("p.yv-quiet", {}, note));
     },
@@ -84,19 +109,26 @@ function panelPart(board, panel, tip) {
   const map = el(".yv-map", { "data-map": panel.name, role: "img", tabIndex: 0 }, canvas, inspected, hovered, callout);
   const room = el(".yv-room", {}, map);
   const [total, low, bar, high] = [el("b"), el("span"), el("i"), el("span")];
-  const title = board.kind === "still" ? el("span.yv-title", {}, panel.title) : button(panel.title, () => openLarge(board, panel, map), { className: "yv-title" });
+  const title =
+    board.kind === "still"
+      ? el("span.yv-title", {}, panel.title)
+      : button(panel.title, () => openLarge(board, panel, map), { className: "yv-title" });
   const element = el(".yv-panel", {}, el(".yv-heading", {}, title, total, el(".yv-scale", {}, low, bar, high)), room);
   const onGrid = () => board.view.mode !== "overlap";
 
   function cellAt(event) {
     const area = map.getBoundingClientRect();
     const index = (share, count) => clamp(Math.floor(share * count), 0, count - 1);
-    return [index((event.clientY - area.top) / area.height, panel.values.length), index((event.clientX - area.left) / area.width, panel.values[0].length)];
+    return [
+      index((event.clientY - area.top) / area.height, panel.values.length),
+      index((event.clientX - area.left) / area.width, panel.values[0].length),
+    ];
   }
 
   function describe([row, column]) {
     const cell = panel.values[row]?.[column] ?? [];
-    const text = (value, strip) => `${cell.length > 1 ? `${panel.strip} ${strip}: ` : ""}${value === null ? "NaN" : Number(value.toPrecision(4))}`;
+    const text = (value, strip) =>
+      `${cell.length > 1 ? `${panel.strip} ${strip}: ` : ""}${value === null ? "NaN" : Number(value.toPrecision(4))}`;
     return `${panel.title}${onGrid() ? `, cell (${row}, ${column})` : ""}\n${cell.map(text).join("\n")}`;
   }
 
@@ -148,9 +180,13 @@ function panelPart(board, panel, tip) {
       if (now === marked) return;
       marked = now;
       const [rows, columns] = [panel.values.length, panel.values[0].length];
-      for (const [marker, cell] of [[inspected, board.view.cell], [hovered, board.dragging ? null : board.hover]]) {
+      for (const [marker, cell] of [
+        [inspected, board.view.cell],
+        [hovered, board.dragging ? null : board.hover],
+      ]) {
         marker.hidden = !cell || !onGrid() || cell[0] >= rows || cell[1] >= columns;
-        if (!marker.hidden) marker.style.cssText = `top:${(100 * cell[0]) / rows}%;left:${(100 * cell[1]) / columns}%;height:${100 / rows}%;width:${100 / columns}%`;
+        if (!marker.hidden)
+          marker.style.cssText = `top:${(100 * cell[0]) / rows}%;left:${(100 * cell[1]) / columns}%;height:${100 / rows}%;width:${100 / columns}%`;
       }
       // Where the cells are too small for numbers, the cell being looked at shows its own beside it.
       const [row, column] = (!board.dragging && board.hover) || board.view.cell || [];
@@ -158,7 +194,10 @@ function panelPart(board, panel, tip) {
       callout.hidden = numbered || !onGrid() || values.every((value) => value === 0);
       if (!callout.hidden) {
         callout.textContent = values.map(brief).join("\n");
-        const across = column < columns / 2 ? `left:calc(${(100 * (column + 1)) / columns}% + 3px)` : `right:calc(${100 - (100 * column) / columns}% + 3px)`;
+        const across =
+          column < columns / 2
+            ? `left:calc(${(100 * (column + 1)) / columns}% + 3px)`
+            : `right:calc(${100 - (100 * column) / columns}% + 3px)`;
         callout.style.cssText = `${across};${row < rows / 2 ? `top:${(100 * row) / rows}%` : `bottom:${100 - (100 * (row + 1)) / rows}%`}`;
       }
       map.ariaLabel = board.view.cell ? describe(board.view.cell) : `${panel.title} heatmap. ${panel.note}`;

@@ -30,7 +30,11 @@ export const addressIsOwn = () => Boolean(history.state?.writtenByBoard);
 
 export function showInAddress(link) {
   if (addressIsOwn() && linkInAddress() === link) return;
-  history.replaceState({ ...history.state, writtenByBoard: true }, "", location.pathname + location.search + (link && `#${link}`));
+  history.replaceState(
+    { ...history.state, writtenByBoard: true },
+    "",
+    location.pathname + location.search + (link && `#${link}`),
+  );
 }
 
 // Null if the board is not linkable: the server never sees its photo, so that is checked here.

@@ -62,7 +62,12 @@ export class CanvasPen {
 
 export class SvgPen {
   constructor(width, height) {
-    this.root = this.parent = this.#node("svg", { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": FONT });
+    this.root = this.parent = this.#node("svg", {
+      width,
+      height,
+      viewBox: `0 0 ${width} ${height}`,
+      "font-family": FONT,
+    });
   }
 
   rect(x, y, w, h, style) {
@@ -75,7 +80,15 @@ export class SvgPen {
 
   text(text, x, y, { fill, size, align, bold, length }) {
     const anchor = { center: "middle", right: "end" }[align];
-    const attributes = { x, y, dy: "0.35em", fill, "font-size": size, "font-weight": bold ? 600 : undefined, "text-anchor": anchor };
+    const attributes = {
+      x,
+      y,
+      dy: "0.35em",
+      fill,
+      "font-size": size,
+      "font-weight": bold ? 600 : undefined,
+      "text-anchor": anchor,
+    };
     // Whoever opens the file may lack the font that the text was measured in.
     if (length) Object.assign(attributes, { textLength: length, lengthAdjust: "spacingAndGlyphs" });
     this.#node("text", attributes).textContent = text;

@@ -8,8 +8,12 @@ const MOST_LABELS = 30;
 const FAR = 4000; // pixels; a dashed line to a runaway predicted corner would take seconds to draw
 
 export function gridLines(rows, columns, cellW, cellH, width, height) {
-  const down = range(columns).slice(1).map((column) => `M${Math.round(column * cellW) + 0.5} 0V${height}`);
-  const across = range(rows).slice(1).map((row) => `M0 ${Math.round(row * cellH) + 0.5}H${width}`);
+  const down = range(columns)
+    .slice(1)
+    .map((column) => `M${Math.round(column * cellW) + 0.5} 0V${height}`);
+  const across = range(rows)
+    .slice(1)
+    .map((row) => `M0 ${Math.round(row * cellH) + 0.5}H${width}`);
   return [...down, ...across].join("");
 }
 
@@ -37,7 +41,8 @@ export function drawPicture(pen, board, theme, width, photo, { pointer = true, l
   };
   const tags = [];
   const tag = (text, x, y, fill) => tags.push({ text, x, y, fill });
-  const dot = ([x0, y0, x1, y1], style) => pen.path(`M${(x0 + x1) / 2 - 3.5} ${(y0 + y1) / 2}a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0 -7 0`, style);
+  const dot = ([x0, y0, x1, y1], style) =>
+    pen.path(`M${(x0 + x1) / 2 - 3.5} ${(y0 + y1) / 2}a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0 -7 0`, style);
   const twoBoxes = view.mode === "overlap";
 
   pen.rect(0, 0, width, height, { fill: theme.ground });
@@ -61,7 +66,11 @@ export function drawPicture(pen, board, theme, width, photo, { pointer = true, l
     scene.anchors[view.scale].forEach(([w, h], anchor) => {
       if (view.box !== null && view.box !== anchor) return;
       const [left, top] = [x - (w * zoom) / 2, y - (h * zoom) / 2];
-      pen.path(outline([left, top, 2 * x - left, 2 * y - top].map((edge) => clamp(edge, -FAR, FAR))), { stroke: theme.faint, width: 1.5, dash: [1.5, 3] });
+      pen.path(outline([left, top, 2 * x - left, 2 * y - top].map((edge) => clamp(edge, -FAR, FAR))), {
+        stroke: theme.faint,
+        width: 1.5,
+        dash: [1.5, 3],
+      });
       pen.text(`a${anchor}`, left + 3, 2 * y - top - size / 2 - 2, { fill: theme.faint, size: size - 1 });
     });
   }
@@ -72,7 +81,12 @@ export function drawPicture(pen, board, theme, width, photo, { pointer = true, l
     const alpha = view.object === null || view.object === index ? 1 : 0.35;
     const isPredicted = twoBoxes && index === 1;
     const stroke = flag === "dropped" ? board.catalogue.colours.fault : colour;
-    withHalo(outline(corners), { stroke, width: scene.boxes.length > MOST_LABELS ? 1.5 : 2.5, alpha, dash: isPredicted ? [7, 4] : undefined });
+    withHalo(outline(corners), {
+      stroke,
+      width: scene.boxes.length > MOST_LABELS ? 1.5 : 2.5,
+      alpha,
+      dash: isPredicted ? [7, 4] : undefined,
+    });
     dot(corners, { fill: stroke, stroke: theme.paper, alpha });
     const name = scene.classes[box.class].slice(0, 24);
     const fewBoxes = scene.boxes.length <= MOST_LABELS || index === board.selected;
@@ -108,7 +122,8 @@ export function drawPicture(pen, board, theme, width, photo, { pointer = true, l
 
   drawTags(pen, tags, size, width, height);
   const held = pointer && board.heldBox?.();
-  for (const [x, y] of held ? handles(place(held)) : []) pen.rect(x - 4, y - 4, 8, 8, { fill: theme.paper, stroke: theme.ink, width: 1.5 });
+  for (const [x, y] of held ? handles(place(held)) : [])
+    pen.rect(x - 4, y - 4, 8, 8, { fill: theme.paper, stroke: theme.ink, width: 1.5 });
   pen.rect(0.5, 0.5, width - 1, height - 1, { stroke: theme.line });
 }
 
@@ -119,7 +134,8 @@ function drawTags(pen, tags, size, width, height) {
     const [w, h] = [textWidth(text, size) + 8, size + 4];
     const left = clamp(x, 0, Math.max(0, width - w));
     const places = [0, 1, 2, 3].map((lines) => clamp(y + lines * (h + 1), 0, height - h));
-    const free = (top) => !taken.some((other) => left < other.left + other.w && other.left < left + w && Math.abs(top - other.top) < h);
+    const free = (top) =>
+      !taken.some((other) => left < other.left + other.w && other.left < left + w && Math.abs(top - other.top) < h);
     const top = places.find(free) ?? places[0];
     taken.push({ left, top, w });
     pen.rect(left, top, w, h, { fill });
@@ -133,7 +149,11 @@ function drawShapes(pen, board, theme, place) {
   for (const box of board.scene.boxes.toSorted((a, b) => area(b) - area(a))) {
     const [x0, y0, x1, y1] = place(box.xyxy);
     const [x, y, rx, ry] = [(x0 + x1) / 2, (y0 + y1) / 2, (x1 - x0) / 2, (y1 - y0) / 2];
-    const shapes = [`M${x0} ${y}A${rx} ${ry} 0 1 0 ${x1} ${y}A${rx} ${ry} 0 1 0 ${x0} ${y}`, `M${x0} ${y0}H${x1}V${y1}H${x0}z`, `M${x} ${y0}L${x1} ${y1}H${x0}z`];
+    const shapes = [
+      `M${x0} ${y}A${rx} ${ry} 0 1 0 ${x1} ${y}A${rx} ${ry} 0 1 0 ${x0} ${y}`,
+      `M${x0} ${y0}H${x1}V${y1}H${x0}z`,
+      `M${x} ${y0}L${x1} ${y1}H${x0}z`,
+    ];
     pen.path(shapes[box.class % shapes.length], { fill: mix(theme.ground, board.classColour(box.class), 0.3) });
   }
 }
@@ -146,5 +166,14 @@ export function arrow(x0, y0, x1, y1) {
 
 function handles([x0, y0, x1, y1]) {
   const [x, y] = [(x0 + x1) / 2, (y0 + y1) / 2];
-  return [[x0, y0], [x, y0], [x1, y0], [x1, y], [x1, y1], [x, y1], [x0, y1], [x0, y]];
+  return [
+    [x0, y0],
+    [x, y0],
+    [x1, y0],
+    [x1, y],
+    [x1, y1],
+    [x, y1],
+    [x0, y1],
+    [x0, y],
+  ];
 }

@@ -20,15 +20,26 @@ export async function slide(board, theme, format) {
 
   pen.rect(0, 0, width, height, { fill: theme.paper });
   const terms = Object.entries(frame.terms ?? {}).map(([name, value]) => `${name} ${value.toFixed(3)}`);
-  if (terms.length) pen.text(`${scene.loss}: total ${frame.total.toFixed(3)} = ${terms.join(" + ")}${board.isV1 ? "" : `; maps at stride ${scene.strides[board.view.scale]}`}`, GAP, TOP / 2, { fill: theme.ink, size: 24, bold: true });
-  pen.within(GAP, TOP + HEADING, pictureW, pictureH, () => drawPicture(pen, board, theme, pictureW, board.photo, { pointer: false, large: true }));
+  if (terms.length)
+    pen.text(
+      `${scene.loss}: total ${frame.total.toFixed(3)} = ${terms.join(" + ")}${board.isV1 ? "" : `; maps at stride ${scene.strides[board.view.scale]}`}`,
+      GAP,
+      TOP / 2,
+      { fill: theme.ink, size: 24, bold: true },
+    );
+  pen.within(GAP, TOP + HEADING, pictureW, pictureH, () =>
+    drawPicture(pen, board, theme, pictureW, board.photo, { pointer: false, large: true }),
+  );
   frame.rows.forEach((row, down) => {
     let x = pictureW + 2 * GAP;
     const y = TOP + down * (HEADING + MAP + GAP);
     for (const item of row.items) {
       const itemW = (item.span ?? 1) * (MAP + GAP) - GAP;
-      const title = board.view.mode === "compare" && item.values ? `${row.title.split(" ")[0]} ${item.title}` : item.title;
-      pen.within(x, y, itemW, HEADING + MAP, () => (item.values ? drawPanel(pen, board, item, title, theme) : drawTable(pen, item, theme)));
+      const title =
+        board.view.mode === "compare" && item.values ? `${row.title.split(" ")[0]} ${item.title}` : item.title;
+      pen.within(x, y, itemW, HEADING + MAP, () =>
+        item.values ? drawPanel(pen, board, item, title, theme) : drawTable(pen, item, theme),
+      );
       x += itemW + GAP;
     }
   });
@@ -43,7 +54,9 @@ function drawPanel(pen, board, panel, title, theme) {
   const barLeft = MAP - 30 - textWidth(brief(panel.high), 12) - 4;
   for (const step of range(10)) {
     const along = (step / 10) * (colours.length - 1);
-    pen.rect(barLeft + 3 * step, middle - 4, 3, 8, { fill: mix(colours[Math.floor(along)], colours[Math.floor(along) + 1], along % 1) });
+    pen.rect(barLeft + 3 * step, middle - 4, 3, 8, {
+      fill: mix(colours[Math.floor(along)], colours[Math.floor(along) + 1], along % 1),
+    });
   }
   pen.text(brief(panel.low), barLeft - 3, middle, { fill: theme.faint, size: 12, align: "right" });
   pen.text(brief(panel.high), MAP, middle, { fill: theme.faint, size: 12, align: "right" });
@@ -54,7 +67,9 @@ function drawTable(pen, { header, rows }, theme) {
   let x = 0;
   header.forEach((_, column) => {
     const texts = [header, ...rows].map((row) => row[column]);
-    texts.forEach((text, line) => pen.text(text, x, HEADING / 2 + line * 32, { fill: theme.ink, size: 16, bold: line === 0 }));
+    texts.forEach((text, line) =>
+      pen.text(text, x, HEADING / 2 + line * 32, { fill: theme.ink, size: 16, bold: line === 0 }),
+    );
     x += Math.max(...texts.map((text) => textWidth(text, 16))) + GAP;
   });
 }

@@ -64,9 +64,16 @@ export class Board {
 
   gridAt(scale) {
     const { width, height, grid, boxes_per_cell, strides, anchors } = this.scene;
-    if (this.isV1) return { rows: grid, columns: grid, cellW: width / grid, cellH: height / grid, boxes: boxes_per_cell };
+    if (this.isV1)
+      return { rows: grid, columns: grid, cellW: width / grid, cellH: height / grid, boxes: boxes_per_cell };
     const stride = strides[scale];
-    return { rows: Math.ceil(height / stride), columns: Math.ceil(width / stride), cellW: stride, cellH: stride, boxes: anchors[scale].length };
+    return {
+      rows: Math.ceil(height / stride),
+      columns: Math.ceil(width / stride),
+      cellW: stride,
+      cellH: stride,
+      boxes: anchors[scale].length,
+    };
   }
 
   get grid() {
@@ -80,7 +87,8 @@ export class Board {
 
   // Changes that pass the same `run` in a row, such as the moves of one drag, are undone together.
   setScene(scene, run = null) {
-    if (this.scene && (run === null || run !== this.#lastRun)) this.past = [...this.past.slice(1 - LONGEST_HISTORY), this.scene];
+    if (this.scene && (run === null || run !== this.#lastRun))
+      this.past = [...this.past.slice(1 - LONGEST_HISTORY), this.scene];
     this.future = [];
     this.#lastRun = run;
     this.#show(scene);
@@ -130,7 +138,11 @@ export class Board {
 
   open({ scene, view }) {
     this.view = { ...this.catalogue.view, ...view };
-    this.set({ selected: null, playing: false, editing: this.step?.tools.includes("predicted") ? "predicted" : "true" });
+    this.set({
+      selected: null,
+      playing: false,
+      editing: this.step?.tools.includes("predicted") ? "predicted" : "true",
+    });
     this.setScene(scene);
   }
 
@@ -178,7 +190,10 @@ export class Board {
       if (this.notice?.kind === "waiting") this.tell(null);
       return response;
     } catch (error) {
-      this.tell(error instanceof TypeError ? "The server does not answer. Try again in a moment." : error.message, "error");
+      this.tell(
+        error instanceof TypeError ? "The server does not answer. Try again in a moment." : error.message,
+        "error",
+      );
       return null;
     } finally {
       clearTimeout(slow);
@@ -221,7 +236,10 @@ export class Board {
     this.#stepsWanted = 0;
     const seenByModel = scene.recipe.source === "model" && !scene.prediction;
     const sentScene = seenByModel ? scene : { ...scene, picture: undefined };
-    return { body: JSON.stringify({ scene: sentScene, view, steps, rate: this.rate }), sent: { scene, view, playing: this.playing } };
+    return {
+      body: JSON.stringify({ scene: sentScene, view, steps, rate: this.rate }),
+      sent: { scene, view, playing: this.playing },
+    };
   }
 
   #answered(frame, sent) {
@@ -252,4 +270,3 @@ export class Board {
     this.tell(message, "error");
   }
 }
-
