@@ -92,7 +92,7 @@ def test_an_unusable_card_is_explained_one_cause_after_another(machine, monkeypa
     assert "built without CUDA" in machine(smi_status=0)
     monkeypatch.setattr(tf.test, "is_built_with_cuda", lambda: True)
     monkeypatch.setattr("importlib.metadata.distributions", list)
-    assert 'libraries are missing: `pip install "yolo-viz[gpu]"`' in machine()
+    assert 'libraries are missing: `pip install "tensorflow[and-cuda]"`' in machine()
     monkeypatch.setattr(
         "importlib.metadata.distributions", lambda: [SimpleNamespace(name="nvidia-cudnn-cu12")]
     )

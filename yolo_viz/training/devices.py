@@ -83,11 +83,13 @@ def _cause(smi: str | None) -> str:
     if not _driver_answers(smi):
         return "Its driver does not answer `nvidia-smi`: restart the machine, or install the driver again."
     if platform.system() == "Windows":
-        return "TensorFlow has no GPU support on Windows itself: install yolo-viz[gpu] under WSL2."
+        return "TensorFlow has no GPU support on Windows itself: install yolo-viz under WSL2."
     if not tf.test.is_built_with_cuda():
-        return 'This TensorFlow is built without CUDA: uninstall it, then `pip install "yolo-viz[gpu]"`.'
+        return (
+            'This TensorFlow is built without CUDA: uninstall it, then `pip install "tensorflow[and-cuda]"`.'
+        )
     if not any(package.name.startswith("nvidia-cudnn") for package in metadata.distributions()):
-        return 'The CUDA libraries are missing: `pip install "yolo-viz[gpu]"`.'
+        return 'The CUDA libraries are missing: `pip install "tensorflow[and-cuda]"`.'
     return (
         "The CUDA libraries are installed but do not load: update the driver, and take other CUDA versions "
         "off LD_LIBRARY_PATH. TF_CPP_MIN_LOG_LEVEL=0 shows TensorFlow's own reason."
