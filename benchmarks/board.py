@@ -15,18 +15,23 @@ from tests.browser import ROOT, launch_chromium, running_app
 EDITS = 40
 SCREEN = {"viewport": {"width": 1366, "height": 768}}
 
-# From the pointer's last event until `done()` holds and the frame that shows it has been painted.
+# From the pointer's last move, or its release, until `done` holds and the frame that shows it is painted.
 STOPWATCH = """(done) => {
   window.times = [];
-  let began;
+  let began, released, painted;
+  const finish = () => {
+    if (!released || !(painted > began)) return;
+    times.push(Math.max(painted, released) - began);
+    began = released = undefined;
+  };
   addEventListener("pointermove", (event) => event.buttons && (began = event.timeStamp), true);
   addEventListener("pointerup", (event) => {
-    const from = began ?? event.timeStamp;
-    began = undefined;
-    const painted = () => times.push(performance.now() - from);
-    const check = () => (eval(done) ? setTimeout(painted) : requestAnimationFrame(check));
-    setTimeout(() => requestAnimationFrame(check));
+    [began, released] = [began ?? event.timeStamp, event.timeStamp];
+    finish();
   }, true);
+  const afterPaint = () => setTimeout(() => finish((painted = performance.now())));
+  const watched = { subtree: true, childList: true, attributeFilter: ["aria-busy"] };
+  new MutationObserver(() => eval(done) && afterPaint()).observe(document, watched);
 }"""
 BOARD_DONE = "document.querySelector('.yv').ariaBusy === 'false'"
 CHARTS_DONE = "[...document.querySelectorAll('.gtitle')].filter((t) => t.textContent.endsWith(' ' + (times.length + 1))).length === 10"  # noqa: E501

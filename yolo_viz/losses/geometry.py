@@ -55,8 +55,8 @@ def box_iou(a: Boxes, b: Boxes, epsilon: float = 0.0) -> tf.Tensor:
     """Intersection over union: 1 for equal boxes, 0 for boxes that do not overlap."""
     intersection = intersection_area(a, b)
     union = a.area + b.area - intersection + epsilon
-    # A negative predicted size can make the union 0, so divide by it only where there is an overlap.
-    return intersection / tf.where(intersection > 0, union, 1.0)
+    # A negative predicted size overlaps nothing, but can make the union 0 or less. Then the IoU is 0.
+    return tf.math.divide_no_nan(intersection, tf.nn.relu(union))
 
 
 def enclosing_box(a: Boxes, b: Boxes) -> Boxes:

@@ -2,9 +2,6 @@
 
 Every object is compared with every predicted box, so tensors are [batch, object, row, column, box].
 An axis that a tensor does not depend on has length 1.
-
-The seven switches choose with `tf.where(as_nilboy.switch, nilboy's, the paper's)`, not with `if`,
-so that one compiled graph serves all their settings.
 """
 
 from typing import NamedTuple
@@ -95,7 +92,8 @@ def v1_loss(labels: Labels, output: tf.Tensor, config: Config) -> V1Record:
     # 1. Which cells?
     row = cell_of(labels.boxes.y, grid, config.height)
     column = cell_of(labels.boxes.x, grid, config.width)
-    kept = tf.where(as_nilboy.shared_cell, labels.present, first_in_cell(row, column, labels.present))
+    first = first_in_cell(row, column, labels.present)
+    kept = choose(as_nilboy.shared_cell, nilboy=labels.present, paper=first)
     response = response_mask(row, column, kept, grid)
     objects = objects_mask(labels, kept, response, config)
 
@@ -107,7 +105,7 @@ def v1_loss(labels: Labels, output: tf.Tensor, config: Config) -> V1Record:
 
     # 3. What cost?
     predicted, true = coordinates(prediction, true_boxes, grid, config)
-    half = tf.where(as_nilboy.half_factor, 0.5, 1.0)
+    half = choose(as_nilboy.half_factor, nilboy=0.5, paper=1.0)
     factors = Terms(*(weight * half for weight in config.weights))
     costs = Terms(
         class_=factors.class_ * class_term(objects, prediction.class_scores, labels.class_index),
@@ -120,6 +118,13 @@ def v1_loss(labels: Labels, output: tf.Tensor, config: Config) -> V1Record:
         prediction, predicted_boxes, true_boxes, row, column, kept, objects, response, iou, C, I, no_I,
         predicted, true, factors, costs, terms, total=tf.add_n(list(terms.values())),
     )  # fmt: skip
+
+
+def choose(as_nilboy: bool | tf.Tensor, nilboy: tf.Tensor, paper: tf.Tensor) -> tf.Tensor:
+    """Training fixes each switch. The board passes tensors, so that one graph serves all their settings."""
+    if isinstance(as_nilboy, bool):
+        return nilboy if as_nilboy else paper
+    return tf.where(as_nilboy, nilboy, paper)
 
 
 def split_prediction(output: tf.Tensor, boxes_per_cell: tf.Tensor) -> Prediction:
@@ -158,7 +163,7 @@ def objects_mask(labels: Labels, kept: tf.Tensor, response: tf.Tensor, config: C
     rows = covered_cells(labels.y0, labels.y1, grid, config.height)
     columns = covered_cells(labels.x0, labels.x1, grid, config.width)
     covered = over_grid(kept) * (rows[:, :, :, None] * columns[:, :, None, :])[..., None]
-    return tf.where(config.as_nilboy.class_cells, covered, response)  # [batch, object, row, column, 1]
+    return choose(config.as_nilboy.class_cells, nilboy=covered, paper=response)
 
 
 def covered_cells(start: tf.Tensor, end: tf.Tensor, grid: tf.Tensor, length: tf.Tensor) -> tf.Tensor:
@@ -169,14 +174,14 @@ def covered_cells(start: tf.Tensor, end: tf.Tensor, grid: tf.Tensor, length: tf.
 def confidence_target(iou: tf.Tensor, response: tf.Tensor, as_nilboy: Switches) -> tf.Tensor:
     """A box in the centre cell should predict its own IoU as its confidence."""
     # With a gradient here, the network can also close the gap by making its box worse.
-    return tf.where(as_nilboy.iou_gradient, iou, tf.stop_gradient(iou)) * response
+    return choose(as_nilboy.iou_gradient, nilboy=iou, paper=tf.stop_gradient(iou)) * response
 
 
 def responsible_mask(iou: tf.Tensor, response: tf.Tensor, as_nilboy: Switches) -> tf.Tensor:
     """In the centre cell, the box with the largest IoU is responsible for the object."""
     best = tf.cast(iou == tf.reduce_max(iou, axis=-1, keepdims=True), tf.float32)
     first_best = best * tf.cast(tf.cumsum(best, axis=-1) == 1, tf.float32)
-    return response * tf.where(as_nilboy.ties, best, first_best)
+    return response * choose(as_nilboy.ties, nilboy=best, paper=first_best)
 
 
 def not_responsible_mask(I: tf.Tensor, kept: tf.Tensor, as_nilboy: Switches) -> tf.Tensor:
@@ -184,7 +189,7 @@ def not_responsible_mask(I: tf.Tensor, kept: tf.Tensor, as_nilboy: Switches) -> 
     per_object = over_grid(kept) * (1 - I)
     first_slot = over_grid(tf.one_hot([0], tf.shape(I)[1]))  # holds the image's one mask
     per_image = first_slot * (1 - tf.reduce_max(I, axis=1, keepdims=True))
-    return tf.where(as_nilboy.noobject_count, per_object, per_image)
+    return choose(as_nilboy.noobject_count, nilboy=per_object, paper=per_image)
 
 
 def coordinates(
@@ -211,7 +216,7 @@ def size_root(size: tf.Tensor, as_nilboy: Switches) -> tf.Tensor:
         tf.where(size == 0, 1.0, tf.abs(size))
     )  # the slope at 0 would be infinite
     clamped = tf.where((size > 0) & (size < 1), signed, tf.cast(size >= 1, tf.float32))
-    return tf.where(as_nilboy.size_root, clamped, signed)
+    return choose(as_nilboy.size_root, nilboy=clamped, paper=signed)
 
 
 def class_term(objects: tf.Tensor, class_scores: tf.Tensor, class_index: tf.Tensor) -> tf.Tensor:

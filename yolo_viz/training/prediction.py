@@ -33,7 +33,9 @@ class Detector:
             model = keras.saving.load_model(run.model_file, compile=False)
         except (ValueError, OSError, KeyError, TypeError, zipfile.BadZipFile):
             raise InputError(f"{run.model_file}: is damaged, or is not a Keras model") from None
-        self._network = tf.function(lambda pictures: tf.nest.flatten(model(pictures)), autograph=False)
+        self._network = tf.function(
+            lambda pictures: tf.nest.flatten(model(pictures, training=False)), autograph=False
+        )
 
     def predict(
         self, image: str | Path, threshold: float = THRESHOLD, nms_iou: float = NMS_IOU

@@ -49,4 +49,4 @@ def _network(family: str) -> Callable[[np.ndarray], list[np.ndarray]]:
     import tensorflow as tf
 
     model = keras.saving.load_model(model_file(family), compile=False)
-    return tf.function(lambda pictures: tf.nest.flatten(model(pictures)), autograph=False)
+    return tf.function(lambda pictures: tf.nest.flatten(model(pictures, training=False)), autograph=False)

@@ -66,7 +66,8 @@ export function buildLayout(root, board, data, course) {
       root.classList.toggle("yv-presenting", board.view.revealed !== null);
       root.style.setProperty("--aspect", board.scene.width / board.scene.height);
       for (const part of parts) part.update(theme, size);
-      root.ariaBusy = kind !== "still" && !board.settled;
+      const busy = String(kind !== "still" && !board.settled);
+      if (root.ariaBusy !== busy) root.ariaBusy = busy;
     },
   };
 }
