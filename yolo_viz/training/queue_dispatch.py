@@ -33,8 +33,12 @@ def start_trainer(command: Sequence[str]) -> subprocess.Popen[bytes]:
         cwd=IMPORT_ROOT,
         creationflags=getattr(subprocess, "IDLE_PRIORITY_CLASS", 0),
     )
-    with contextlib.suppress(OSError):  # out of memory, Linux then kills the trainer and spares the server
-        Path(f"/proc/{process.pid}/oom_score_adj").write_text("1000")
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            # Out of memory, Linux then kills the trainer and spares the server.
+            Path(f"/proc/{process.pid}/oom_score_adj").write_text("1000")
+            # A merely nice process still makes its core look busy, so edits would crowd onto the other one.
+            os.sched_setscheduler(process.pid, os.SCHED_IDLE, os.sched_param(0))
     return process
 
 
