@@ -21,7 +21,7 @@ def main() -> None:
         "interactions": [],
         "classroom": [],
         "train_page": [],
-        "training": options("bccd", "raccoon"),
+        "training": ["shapes", "overhead", "v4", "nilboy_against_paper", *options("bccd", "raccoon")],
         "audit": [*([given["bccd"]] if "bccd" in given else []), *options("datum")],
         "check": [],
     }

@@ -183,6 +183,10 @@ def milliseconds(act: Callable[[], Any], repeats: int = 3) -> float:
     return median(times)
 
 
+def verdict(scene: yolo_viz.Scene, target: np.ndarray) -> str:
+    return yolo_viz.check_target(scene, target, "darknet").verdict  # a diagnosis searches only when asked
+
+
 def outside_the_browser(folder: Path) -> None:
     run = next(folder.glob("runs/visitors/*/*/model.keras")).parent
     detector = yolo_viz.Detector(run)
@@ -217,7 +221,7 @@ def outside_the_browser(folder: Path) -> None:
             "read_dataset and audit_dataset": lambda data=data: yolo_viz.audit_dataset(
                 yolo_viz.read_dataset(data)
             ),
-            "check_target": partial(yolo_viz.check_target, scene, target, "darknet"),
+            "check_target": partial(verdict, scene, target),
             "Detector, one photo": partial(detector.predict, photo),
         }
         for name, call in calls.items():

@@ -60,7 +60,7 @@ def shapes() -> None:
 
 
 def bare_images_per_second(settings: RunSettings) -> float:
-    """The same network, loss, optimiser and pictures, with nothing measured, scored or written."""
+    """The same network, loss, weight decay, optimiser and pictures, with nothing measured, scored or written."""
     import keras
     import tensorflow as tf
 
@@ -77,6 +77,8 @@ def bare_images_per_second(settings: RunSettings) -> float:
     def step(pictures, labels):
         with tf.GradientTape() as tape:
             loss = tf.reduce_mean(compute_loss(data.loss, labels, model(pictures, training=True)).total)
+            kernels = [weights.value for weights in model.trainable_variables if weights.name == "kernel"]
+            loss += settings.weight_decay * tf.add_n(list(map(tf.nn.l2_loss, kernels)))
         optimiser.apply(tape.gradient(loss, model.trainable_variables), model.trainable_variables)
 
     def batch(number):

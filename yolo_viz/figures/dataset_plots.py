@@ -21,7 +21,7 @@ from yolo_viz.settings import LossSettings
 
 Plot = dict[str, Any]
 _GRIDS = (3, 4, 5, 6, 7, 8, 10, 13, 16, 19, 26, 32)
-_MOST_POINTS = 1200
+_MOST_POINTS = 400  # each is an element that the browser must draw
 _MOST_BARS = 30
 _MOST_NUMBERED_CELLS = 10  # a side
 _SCALE_STYLES = ({"dash": "solid", "symbol": "circle"}, {"dash": "dot", "symbol": "diamond"})
