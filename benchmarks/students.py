@@ -104,7 +104,7 @@ class Student:
                 self._timers.pop(fragment, None)
         elif kind == "navigation":
             self._hash = message.navigation.page_script_hash
-            self._timers.clear()  # the whole page is running again, and will ask for those that it still needs
+            self._timers.clear()  # the whole page runs again, and asks for those that it still needs
         elif kind == "auto_rerun":
             interval = message.auto_rerun.interval
             self._timers[message.auto_rerun.fragment_id] = (time.monotonic() + interval, interval)

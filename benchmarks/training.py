@@ -60,7 +60,7 @@ def shapes() -> None:
 
 
 def bare_images_per_second(settings: RunSettings) -> float:
-    """The same network, loss, weight decay, optimiser and pictures, with nothing measured, scored or written."""
+    """The same network, loss, decay, optimiser and pictures, with nothing measured, scored or written."""
     import keras
     import tensorflow as tf
 
