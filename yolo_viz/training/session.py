@@ -1,7 +1,6 @@
 """A network with its data and optimiser: it can take a step, be scored, and be saved."""
 
 import os
-import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
@@ -23,8 +22,6 @@ from yolo_viz.training.step import Trainer, scheduled_rate
 
 Batch = tuple[Sequence[np.ndarray], np.ndarray]  # what the trained model takes, and the labels
 _PIXELS_AT_ONCE = 1_000_000  # when scoring
-# Making a batch holds the GIL. Begun at once, it would delay the step, which needs the GIL only to get going.
-_HEAD_START_SECONDS = 0.002
 
 
 class Session:
@@ -57,13 +54,9 @@ class Session:
     def step(self, step: int, progress: float) -> dict[str, float]:
         """Train on batch number `step`, while another thread makes the next."""
         batch = self._coming.pop(step).result() if step in self._coming else self.training_batch(step)
-        self._coming = {step + 1: self._loader.submit(self._batch_in_background, step + 1)}
+        self._coming = {step + 1: self._loader.submit(self.training_batch, step + 1)}
         rate = scheduled_rate(self.settings.rate, progress)
         return self.trainer.step(*batch, rate) | {"rate": rate}
-
-    def _batch_in_background(self, step: int) -> Batch:
-        time.sleep(_HEAD_START_SECONDS)
-        return self.training_batch(step)
 
     def training_batch(self, step: int) -> Batch:
         if self.features:
