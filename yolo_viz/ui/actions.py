@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-import orjson
 import tensorflow as tf
 from pydantic import Field
 
@@ -15,7 +14,7 @@ from yolo_viz.evaluation import descend, evaluate
 from yolo_viz.examples import example_scene
 from yolo_viz.figures.comparisons import kept_and_lost
 from yolo_viz.figures.exports import html_report, tensors_npz
-from yolo_viz.figures.frame import Frame, frame_of
+from yolo_viz.figures.frame import frame_of
 from yolo_viz.figures.heatmaps import heatmap_fields
 from yolo_viz.figures.panels import Row, panels_of
 from yolo_viz.figures.view import View
@@ -80,8 +79,7 @@ def _frame(request: Request, _: bytes) -> dict[str, Any]:
 
 
 def _figure(request: Request, _: bytes) -> dict[str, Any]:
-    frame: Frame = frame_of(request.scene, request.view)
-    rows = lesson_card(request.scene, frame)[1] if frame.view.lesson else frame.rows
+    rows = frame_of(request.scene, request.view).rows
     chosen = [panel for panel in panels_of(rows) if panel.name == request.view.map]
     if not chosen:
         raise InputError("that map is no longer shown")
@@ -116,14 +114,8 @@ def prepare() -> None:
 
 def warm_up() -> None:
     """Trace the other graphs before anyone needs them."""
-    views = [
-        ("anchors", "maps"),
-        ("three-shapes", "gradients"),
-        ("anchors", "gradients"),
-        ("two-boxes", "overlap"),
-    ]
-    for name, mode in views:
-        answer(
-            "frame", orjson.dumps({"scene": example_scene(name).to_fields(), "view": {"mode": mode}}), False
-        )
+    frame_of(example_scene("anchors"), View())
+    frame_of(example_scene("three-shapes"), View(mode="gradients"))
+    frame_of(example_scene("anchors"), View(mode="gradients"))
+    frame_of(example_scene("two-boxes"), View(mode="overlap"))
     gc.freeze()

@@ -109,15 +109,16 @@ def _switch_to(family: str) -> None:
 
 def _opening(scene: Scene, view: View | None = None) -> dict[str, Any]:
     """With no view given, the first object's cell is in the inspector."""
-    if view is None:
-        size = (scene.width, scene.height)
-        grid = Grid.v1(scene.grid, size) if scene.family is V1 else Grid.v4(scene.strides[0], size)
-        view = View(
-            cell=next(
-                zip(*(index.tolist() for index in grid.centre_cells(scene.labels[:1, :4])), strict=True), None
-            )
-        )
-    return {"scene": scene.to_fields(), "view": view}
+    return {"scene": scene.to_fields(), "view": view or View(cell=_first_cell(scene))}
+
+
+def _first_cell(scene: Scene) -> tuple[int, int] | None:
+    if not scene.boxes:
+        return None
+    size = (scene.width, scene.height)
+    grid = Grid.v1(scene.grid, size) if scene.family is V1 else Grid.v4(scene.strides[0], size)
+    row, column = grid.centre_cells(scene.boxes[0].xyxy)
+    return row.item(), column.item()
 
 
 @functools.cache
