@@ -2,6 +2,7 @@
 
 import io
 import re
+import time
 from xml.etree import ElementTree
 
 import numpy as np
@@ -171,6 +172,18 @@ def test_neither_back_nor_a_hasty_reload_brings_an_older_scene(board, page):
     page.reload()
     board.settle()
     assert len(board.scene().boxes) == 5
+
+
+def test_an_edit_saved_while_a_slow_reload_is_on_its_way_is_kept(board, page, app_url):
+    earlier = board.link()
+    page.route(f"{app_url}/", lambda route: (time.sleep(1), route.continue_()))
+    board.picture.press("n")
+    page.reload()
+    board.settle()
+    assert len(board.scene().boxes) == 4
+    assert board.link() != earlier
+    page.goto(earlier)  # pasted on purpose, the same address still opens
+    expect(page.get_by_role("button", name="Boxes (3)")).to_be_visible()
 
 
 def test_an_answer_that_arrives_while_typing_loses_no_keys(board, page):
