@@ -19,9 +19,16 @@ def detections(
     has_area = (xyxy[:, 2:] > xyxy[:, :2]).all(axis=-1)
     rows = np.column_stack([xyxy, score, classes]).astype(np.float32)[has_area & (score > threshold)]
     groups = [rows[rows[:, 5] == index] for index in np.unique(rows[:, 5])] if per_class else [rows]
-    kept = [group[tf.image.non_max_suppression(group[:, :4], group[:, 4], most, nms_iou)] for group in groups]
-    rows = np.concatenate([rows[:0], *kept])
+    rows = np.concatenate([rows[:0], *(_unsuppressed(group, nms_iou, most) for group in groups)])
     return rows[np.argsort(-rows[:, 4], kind="stable")[:most]]
+
+
+def _unsuppressed(rows: np.ndarray, nms_iou: float, most: int) -> np.ndarray:
+    # The bare op: on a few boxes, tf.image's wrapper takes longer than the suppression does.
+    kept = tf.raw_ops.NonMaxSuppressionV2(
+        boxes=rows[:, :4], scores=rows[:, 4], max_output_size=most, iou_threshold=nms_iou
+    )
+    return rows[kept.numpy()]
 
 
 def luoyi_detections(decoded: Decoded, image: int) -> np.ndarray:

@@ -22,6 +22,7 @@ from yolo_viz.training.step import Trainer, scheduled_rate
 
 Batch = tuple[Sequence[np.ndarray], np.ndarray]  # what the trained model takes, and the labels
 _PIXELS_AT_ONCE = 1_000_000  # when scoring
+_MOST_BATCHES_AHEAD, _BYTES_AHEAD = 16, 16_000_000
 
 
 class Session:
@@ -52,9 +53,13 @@ class Session:
         )
 
     def step(self, step: int, progress: float) -> dict[str, float]:
-        """Train on batch number `step`, while another thread makes the next."""
+        """Train on batch number `step`, while another thread makes the next few."""
         batch = self._coming.pop(step).result() if step in self._coming else self.training_batch(step)
-        self._coming = {step + 1: self._loader.submit(self.training_batch, step + 1)}
+        if step + 1 not in self._coming:
+            # In bursts, because a step that starts while the loader is busy must wait for the GIL.
+            ahead = min(max(_BYTES_AHEAD // sum(x.nbytes for x in batch[0]), 1), _MOST_BATCHES_AHEAD)
+            steps = range(step + 1, step + 1 + ahead)
+            self._coming = {later: self._loader.submit(self.training_batch, later) for later in steps}
         rate = scheduled_rate(self.settings.rate, progress)
         return self.trainer.step(*batch, rate) | {"rate": rate}
 
