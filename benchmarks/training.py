@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.report import report
 from tests.training.drawn_sets import STYLES, write_set
 from yolo_viz import Run, train
-from yolo_viz.training.loading import load_tensorflow
+from yolo_viz.tensorflow_start import start_for_networks
 from yolo_viz.training.settings import RunSettings
 
 SCRATCH = tempfile.TemporaryDirectory()
@@ -94,7 +94,7 @@ def bare_images_per_second(settings: RunSettings) -> float:
 
 
 def overhead() -> None:
-    load_tensorflow()
+    start_for_networks()
     rounds = [
         (train(new_folder()).status().images_per_second, bare_images_per_second(RunSettings()))
         for _ in range(2)

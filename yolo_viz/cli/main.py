@@ -1,6 +1,5 @@
 """The list of subcommands, and the one place where bad input becomes exit status 2."""
 
-import os
 import sys
 
 import typer
@@ -29,7 +28,6 @@ cli.command()(predict)
 
 
 def main() -> None:
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     try:
         cli(prog_name="yolo-viz")
     except InputError as error:

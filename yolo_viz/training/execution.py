@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from yolo_viz.errors import InputError
-from yolo_viz.training.loading import load_tensorflow
+from yolo_viz.tensorflow_start import start_for_networks
 from yolo_viz.training.recorder import Recorder
 from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run
@@ -42,7 +42,7 @@ def _train_and_record_the_end(recorder: Recorder, should_stop: Callable[[], bool
         recorder.begin()
         if should_stop():
             raise _StoppedEarly
-        load_tensorflow()  # seconds, so the status goes first
+        start_for_networks()  # seconds, so the status goes first
         from yolo_viz.training.loop import train_run
 
         finished = train_run(recorder, should_stop)

@@ -10,8 +10,8 @@ import numpy as np
 from yolo_viz.encoding.grid import RESIZES
 from yolo_viz.errors import InputError
 from yolo_viz.pictures import load_photo
+from yolo_viz.tensorflow_start import start_for_networks
 from yolo_viz.training.framing import bar_colour, fitted_area, framed
-from yolo_viz.training.loading import load_tensorflow
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import NMS_IOU, THRESHOLD
 
@@ -25,7 +25,7 @@ class Detector:
         if plan is None or not run.model_file.exists():
             raise InputError(f"{run.folder}: has no model; the run did not get as far as a checkpoint")
         self.plan = plan
-        load_tensorflow()
+        start_for_networks()
         import keras
         import tensorflow as tf
 

@@ -1,5 +1,6 @@
 """`python -m yolo_viz.training.process [RUN_FOLDER]`: one run in a process of its own. See runs.py."""
 
+import gc
 import os
 import signal
 import sys
@@ -10,8 +11,8 @@ from importlib import import_module
 import psutil
 
 from yolo_viz.errors import InputError
+from yolo_viz.tensorflow_start import start_for_networks
 from yolo_viz.training.execution import execute
-from yolo_viz.training.loading import load_tensorflow
 from yolo_viz.training.runs import Run
 
 _POLL_SECONDS = 0.2
@@ -24,8 +25,9 @@ def main() -> int:
     if len(sys.argv) > 1:
         folder = sys.argv[1]
     else:
-        load_tensorflow()
+        start_for_networks()
         import_module("yolo_viz.training.loop")
+        gc.freeze()  # or a full collection, which walks all of TensorFlow, stalls the run now and then
         if not (folder := os.fsdecode(sys.stdin.buffer.readline()).rstrip("\r\n")):
             return 0
     try:

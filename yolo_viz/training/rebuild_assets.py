@@ -9,9 +9,9 @@ from PIL import Image
 from rich.progress import track
 
 from yolo_viz.settings import LossSettings
+from yolo_viz.tensorflow_start import start_for_networks
 from yolo_viz.training import shapes, shipped
 from yolo_viz.training.data import Size, generated_data
-from yolo_viz.training.loading import load_tensorflow
 from yolo_viz.training.records import LAYER_TABLES, Layer, LayerTables
 from yolo_viz.training.settings import NETWORKS, RunSettings
 
@@ -65,7 +65,7 @@ def layer_tables() -> dict[str, tuple[Layer, ...]]:
 
 
 if __name__ == "__main__":
-    load_tensorflow()
+    start_for_networks()
     for part in sys.argv[1:] or ["layers", "v1", "v4"]:
         if part == "layers":
             LAYER_TABLES.write_bytes(LayerTables.dump_json(layer_tables()))
