@@ -33,7 +33,9 @@ for (const input of ["pointerup", "keydown", "input", "change"]) {
   addEventListener(input, (event) => (began = changed = event.timeStamp), true);
 }
 const watched = { subtree: true, childList: true, attributeFilter: ["aria-busy", "data-test-script-state"] };
-new MutationObserver(() => (changed = performance.now())).observe(document, watched);
+// What is inside a canvas is never painted: the data grid writes a copy for screen readers there, later.
+const painted = (change) => !change.target.closest?.("canvas");
+new MutationObserver((all) => all.some(painted) && (changed = performance.now())).observe(document, watched);
 window.taken = () => {
   const busy = ".yv:not([aria-busy=false]), [data-testid=stSkeleton], [data-test-script-state=running]";
   const idle = document.querySelector("[data-test-script-state=notRunning]") && !document.querySelector(busy);

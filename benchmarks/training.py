@@ -137,15 +137,15 @@ def captchas() -> None:
 
 
 def originals() -> None:
-    for network, loss in (("nilboy", "v1-nilboy"), ("csp", "v4-tiny")):
-        run = train(new_folder(), network=network, loss=loss, seconds=60)
-        total = run.history()["total"].values
-        report(f"{network} from random weights", run.status().images_per_second, "img/s")
-        report(
-            f"{network}: its loss after {len(total)} steps, over its first",
-            total[-3:].mean() / total[0],
-            at_most=1,
-        )
+    run = train(new_folder(), network="nilboy", loss="v1-nilboy", seconds=60)
+    total = run.history()["total"].values
+    report("nilboy from random weights", run.status().images_per_second, "img/s")
+    report(
+        f"nilboy: its loss after {len(total)} steps, over its first", total[-3:].mean() / total[0], at_most=1
+    )
+    status = train(new_folder(), network="csp").status()
+    report("csp from random weights", status.images_per_second, "img/s")
+    report(f"csp on shapes: mAP@0.5 in {status.step} steps", status.map50, at_least=0.9)
 
 
 def bccd(path: str) -> None:

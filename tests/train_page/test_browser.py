@@ -71,6 +71,7 @@ def test_a_lecturer_trains_stops_resumes_and_looks_back(page, browser, app_url):
     page.get_by_role("slider", name="Step").press("Home")
     expect(page.get_by_text("step 0").first).to_be_visible()
     expect(page.get_by_text("noobject").first).to_be_visible()
+    expect(page.get_by_test_id("total-loss")).to_be_in_viewport(ratio=1)
     press(page, "Open on the board")
     expect(page.get_by_label("Prediction").locator("option:checked")).to_have_text("exact numbers")
     page.get_by_role("link", name="Train").click()

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -62,3 +64,14 @@ def test_boxes_lie_where_they_are_and_a_class_name_stays_text():
     assert 'class="true" style="inset:30.0% 50.0% 10.0% 10.0%' in html
     assert 'class="found" style="inset:20.0% 70.0% 50.0% 0.0%' in html
     assert "&lt;b&gt;x&lt;/b&gt; 0.50" in html
+
+
+def test_a_crowded_picture_labels_only_the_best_detection_of_each_class():
+    gallery = Gallery((100, 100), ("common", "rare"), ["data:,"], [np.zeros((0, 5))])
+    found = np.array([[20, 20, 40, 40, 0.9 - rank / 100, rank == 11] for rank in range(12)])
+
+    def always_shown(rows):
+        return re.findall(r'<span class="">(.*?)<', gallery_html(gallery, [rows]))
+
+    assert always_shown(found) == ["rare 0.79", "common 0.90"]
+    assert len(always_shown(found[:8])) == 8

@@ -17,7 +17,7 @@ def test_every_network_has_defaults_that_survive_storage(network):
 def test_the_originals_keep_their_own_optimisers():
     nilboy, csp = RunSettings(network="nilboy"), RunSettings(network="csp")
     assert (nilboy.optimiser, nilboy.weight_decay, nilboy.batch) == ("momentum", 0.0005, 16)
-    assert (csp.loss, csp.optimiser, csp.rate, csp.weight_decay, csp.batch) == ("v4-tiny", "adam", 1e-4, 0, 4)
+    assert (csp.loss, csp.optimiser, csp.rate, csp.weight_decay, csp.batch) == ("v4-tiny", "adam", 1e-3, 0, 4)
 
 
 def test_a_budget_in_seconds_has_no_step_limit_and_the_first_of_two_ends_the_run():

@@ -89,7 +89,7 @@ def centres(dataset: Dataset, target: Target) -> Plot:
         "z": [[count or None for count in row] for row in counts],
         "zmin": 0,
         "zmax": max(map(max, counts)),
-        "colorscale": [[0, "rgba(107,122,144,0.06)"], [1, "rgba(107,122,144,0.75)"]],
+        "colorscale": [[0, palette.tint(palette.MASK, 0.06)], [1, palette.tint(palette.MASK, 0.85)]],
         "colorbar": {"thickness": 8},
         "xgap": 1,
         "ygap": 1,

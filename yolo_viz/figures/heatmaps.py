@@ -55,10 +55,10 @@ def _trace(panel: Panel, x: list[float], y: list[float], ink: str) -> dict[str, 
     shown = (values != 0) & np.isfinite(values)
     places = [[f"row {row}" + (f", {panel.strip} {strip}" if strips > 1 else "")] * columns
               for row in range(rows) for strip in range(strips)]  # fmt: skip
-    zero_to_high = [[0, _tint(panel.colour, 0.06)], [1, _tint(panel.colour, _STRONGEST_FILL)]]
+    zero_to_high = [[0, palette.tint(panel.colour, 0.06)], [1, palette.tint(panel.colour, _STRONGEST_FILL)]]
     signed = [
-        [0, _tint(palette.NEGATIVE, _STRONGEST_FILL)],
-        [0.5, _tint(palette.MASK, 0.06)],
+        [0, palette.tint(palette.NEGATIVE, _STRONGEST_FILL)],
+        [0.5, palette.tint(palette.MASK, 0.06)],
         zero_to_high[1],
     ]
     trace = {
@@ -92,7 +92,7 @@ def _axis(cells: int, domain: list[float], anchor: str) -> dict[str, Any]:
     lines = {
         "tickvals": [cell + 0.5 for cell in range(cells)],
         "showgrid": True,
-        "gridcolor": _tint(palette.MASK, 0.3),
+        "gridcolor": palette.tint(palette.MASK, 0.3),
     }
     frame = {
         "showline": True,
@@ -108,8 +108,3 @@ def _heading(panel: Panel, x: list[float], y: list[float]) -> dict[str, Any]:
     total = "" if panel.total is None else f"  {panel.total:.3f}"
     place = {"xref": "paper", "yref": "paper", "x": x[0], "y": y[1], "xanchor": "left", "yanchor": "bottom"}
     return {"text": f"<b>{html.escape(panel.title)}</b>{total}", "showarrow": False, **place}
-
-
-def _tint(colour: str, opacity: float) -> str:
-    red, green, blue = bytes.fromhex(colour[1:])
-    return f"rgba({red},{green},{blue},{opacity})"

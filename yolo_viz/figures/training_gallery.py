@@ -17,7 +17,7 @@ from yolo_viz.training.settings import RunSettings
 _SIDE = 320
 _PREVIEWS = 6
 _MOST_BOXES = 100  # of each kind, on one picture
-_MOST_LABELLED = 8  # the best detections of a picture: more labels would hide it
+_MOST_LABELLED = 8  # on one picture: more labels would hide it
 
 
 class Gallery(NamedTuple):
@@ -57,23 +57,32 @@ def gallery_html(gallery: Gallery, detections: Sequence[np.ndarray] = ()) -> str
     for index, (picture, labels) in enumerate(zip(gallery.pictures, gallery.labels, strict=True)):
         found = detections[index][:_MOST_BOXES].tolist() if len(detections) else []
         boxes = [_box(gallery, row, "true") for row in labels[:_MOST_BOXES].tolist()]
+        labelled = _labelled([int(row[5]) for row in found])
         for rank, row in reversed(list(enumerate(found))):
-            label = f"{gallery.classes[int(row[5])][:16]} {row[4]:.2f}" if rank < _MOST_LABELLED else ""
-            boxes.append(_box(gallery, row, "found", label))
+            label = f"{gallery.classes[int(row[5])][:16]} {row[4]:.2f}"
+            boxes.append(_box(gallery, row, "found", label, quiet=rank not in labelled))
         described = f"Picture {index + 1}: {len(labels)} true boxes, {len(found)} detections"
-        figures.append(f'<figure><img src="{picture}" alt="{described}">{"".join(boxes)}</figure>')
+        kind = ' class="crowded"' if len(found) > _MOST_LABELLED else ""
+        figures.append(f'<figure{kind}><img src="{picture}" alt="{described}">{"".join(boxes)}</figure>')
     style = f"--columns:{columns};--rows:{math.ceil(count / columns)};--shape:{shape:.4f}"
     return f'<div class="train-gallery" style="{style}"><div>{"".join(figures)}</div></div>'
 
 
-def _box(gallery: Gallery, row: Sequence[float], kind: str, label: str = "") -> str:
+def _labelled(classes: list[int]) -> Sequence[int]:
+    """The ranks of the detections that always show their label: all of a few, or the best of each class."""
+    if len(classes) <= _MOST_LABELLED:
+        return range(len(classes))
+    return [classes.index(each) for each in dict.fromkeys(classes)][:_MOST_LABELLED]
+
+
+def _box(gallery: Gallery, row: Sequence[float], kind: str, label: str = "", quiet: bool = False) -> str:
+    """A `quiet` label shows only under the pointer."""
     width, height = gallery.size
     x0, y0, x1, y1 = (
         min(max(100 * edge / side, 0), 100) for edge, side in zip(row, gallery.size * 2, strict=False)
     )
     style = f"inset:{y0:.1f}% {100 - x1:.1f}% {100 - y1:.1f}% {x0:.1f}%;--hue:{class_colour(int(row[-1]))}"
-    side = " ".join(
-        name for name, near in (("top", y0 < 9 * max(width / height, 1)), ("right", x0 > 55)) if near
-    )  # keeps it in sight
-    tag = f'<span class="{side}">{html.escape(label)}</span>' if label else ""
+    traits = {"top": y0 < 9 * max(width / height, 1), "right": x0 > 55, "quiet": quiet}
+    names = " ".join(name for name, holds in traits.items() if holds)  # near an edge, it turns inwards
+    tag = f'<span class="{names}">{html.escape(label)}</span>' if label else ""
     return f'<div class="{kind}" style="{style}">{tag}</div>'

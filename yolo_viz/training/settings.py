@@ -60,7 +60,7 @@ NETWORKS = {
     "csp": Network(
         "YOLOv4-tiny (CSP)",
         "The original: 5,952,728 parameters with its 31 classes. Wants a GPU.",
-        ("v4",), "adam", {"adam": 1e-4, "momentum": 1e-3}, 4, 0.0, 200 * MEGABYTE, heavy=True,
+        ("v4",), "adam", {"adam": 1e-3, "momentum": 1e-3}, 4, 0.0, 200 * MEGABYTE, heavy=True,
     ),
 }  # fmt: skip
 DENSE_HEADS = ("small-fc", "nilboy")
