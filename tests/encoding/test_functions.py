@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 import pytest
+from ml_dtypes import bfloat16
 
 from tests.encoding.reference import VARIANTS, encode
 from yolo_viz import InputError, assert_encoder, check_encoder
@@ -78,6 +79,30 @@ def test_tensorflow_tensors(dtype):
     import tensorflow as tf
 
     assert_encoder(lambda *given: tf.cast(looping(*given), dtype), "darknet")
+
+
+class BrainFloatTensor:
+    """PyTorch's bfloat16, which must be widened before NumPy takes it."""
+
+    dtype = "torch.bfloat16"
+
+    def __init__(self, values):
+        self.rounded = values.astype(bfloat16)
+
+    def detach(self):
+        return self
+
+    cpu = detach
+
+    def numpy(self):
+        raise TypeError("Got unsupported ScalarType BFloat16")
+
+    def float(self):
+        return self.rounded.astype(np.float32)
+
+
+def test_pytorch_bfloat16():
+    assert_encoder(lambda *given: BrainFloatTensor(looping(*given)), "darknet")
 
 
 @pytest.mark.parametrize("options", [{"grid": 0}, {"classes": 0}, {"classes": 10**9}, {"size": (0, 0)}])

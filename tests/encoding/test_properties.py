@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ml_dtypes import bfloat16
 
 from tests.encoding.reference import VARIANTS, encode, make_scene
 from yolo_viz import check_target, fit_layouts
@@ -62,6 +63,26 @@ def test_a_correct_tensor_is_never_accused(seed, dtype):
     diagnosis = check_target(scene, encode(scene, layout, rng=rng).astype(dtype), layout)
     assert diagnosis.mistakes == []
     assert diagnosis.differing_cells == []
+
+
+@settings(max_examples=150)
+@given(seeds, st.sampled_from([np.float16, bfloat16]))
+def test_nor_is_one_that_was_widened_from_half_precision(seed, dtype):
+    rng = np.random.default_rng(seed)
+    scene, layout = random_scene(rng), random_layout(rng)
+    target = encode(scene, layout, rng=rng).astype(dtype).astype(np.float32)
+    assert check_target(scene, target, layout).mistakes == []
+
+
+@pytest.mark.parametrize("units", ["image", "pixels"])
+def test_round_numbers_do_not_excuse_a_width_that_is_a_pixel_off(units):
+    layout = {"channels": ["conf", "classes", "x", "y", "w", "h"], "xy": units, "wh": units}
+    scene = make_scene((16, 32, 216, 96, 0), size=(256, 256), classes=2, grid=4)
+    target = encode(scene, layout).astype(np.float32)
+    assert check_target(scene, target, layout).correct
+    target[1, 1, -2] *= 201 / 200
+    target = target.astype(bfloat16).astype(np.float32)
+    assert [cell["channels"] for cell in check_target(scene, target, layout).differing_cells] == [["w"]]
 
 
 @settings(max_examples=150)

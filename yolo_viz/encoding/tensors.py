@@ -4,6 +4,7 @@ import contextlib
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from yolo_viz.errors import InputError
 
 TOLERANCE = 1e-4  # relative, above 1
 _HALF_PRECISION = {"float16": 2.0**-10, "bfloat16": 2.0**-7}
+_SIGNIFICANT_BITS = (8, 11)  # of bfloat16 and float16
 _ARRAYS_NAMED = 8
 
 
@@ -29,7 +31,19 @@ class Target:
 
     def agree(self, found: np.ndarray, expected: np.ndarray | float) -> np.ndarray:
         """Elementwise. Not-a-number agrees with nothing."""
-        return np.abs(found - expected) <= self.tolerance * np.maximum(1, np.abs(expected))
+        slack = self.tolerance * np.maximum(1, np.abs(expected))
+        if self._rounded_to_bits:
+            half_of_last_bit = np.ldexp(0.5, np.frexp(expected)[1] - self._rounded_to_bits)
+            slack = slack + np.where(expected == 0, 0, half_of_last_bit)
+        return np.abs(found - expected) <= slack
+
+    @cached_property
+    def _rounded_to_bits(self) -> int | None:
+        """A half-precision tensor is often widened to be saved. Its values still show what it was."""
+        if self.dtype.kind != "f" or self.dtype.name in _HALF_PRECISION:
+            return None
+        digits = np.frexp(self.values[np.isfinite(self.values)])[0]
+        return next((bits for bits in _SIGNIFICANT_BITS if not (np.ldexp(digits, bits) % 1).any()), None)
 
 
 def as_arrays(tensor: Any, name: str) -> dict[str, np.ndarray]:
@@ -51,6 +65,8 @@ def _as_array(part: Any) -> np.ndarray | None:
     with contextlib.suppress(ValueError, TypeError):
         if hasattr(part, "detach"):  # PyTorch converts only what is on the CPU and needs no gradient
             part = part.detach().cpu()
+        if str(getattr(part, "dtype", "")) == "torch.bfloat16":  # which NumPy has no type for
+            part = part.float()
         array = np.asarray(part.numpy() if hasattr(part, "numpy") else part)
         if array.dtype.kind in "fiub" or array.dtype.name in _HALF_PRECISION:
             return array
