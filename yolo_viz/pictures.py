@@ -72,8 +72,12 @@ def load_photo(path: str | Path, side: int = limits.PHOTO_SIDE_KEPT) -> tuple[Im
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I"):  # convert() would clip 16-bit grey to white
+    if image.mode.startswith("I;16"):  # convert() would clip it to white
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    elif image.mode in ("I", "F"):  # 32 bits do not say which value is white
+        grey = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
+        white = next((usual for usual in (1, 255, 65535) if grey.max() <= 1.5 * usual), grey.max())
+        image = Image.fromarray((grey / white * 255).clip(0, 255).round().astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("RGB")

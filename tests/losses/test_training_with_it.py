@@ -13,7 +13,7 @@ LABELS = np.array(
 
 
 @pytest.mark.parametrize("loss", ["v1-paper", "v4-tiny"])
-def test_a_keras_model_learns(loss):
+def test_a_keras_model_learns(loss, tmp_path):
     keras.utils.set_random_seed(0)
     settings = LossSettings(loss=loss, width=64, height=64, grid=3)
     inputs = keras.Input([2])
@@ -28,6 +28,11 @@ def test_a_keras_model_learns(loss):
     losses = [model.train_on_batch(images, labels, return_dict=True)["loss"] for _ in range(100)]
     assert losses[0] == pytest.approx(direct, rel=1e-5)
     assert float(tf.reduce_mean(compute_loss(settings, LABELS, model(images)).total)) < direct / 3
+    model.save(tmp_path / "own.keras")
+    loaded = keras.saving.load_model(tmp_path / "own.keras")
+    assert float(loaded.compute_loss(y=labels, y_pred=loaded(images))) == pytest.approx(
+        float(tf.reduce_mean(compute_loss(settings, LABELS, model(images)).total)), rel=1e-5
+    )
 
 
 @pytest.mark.parametrize("loss", ["v1-nilboy", "v4-tiny"])

@@ -120,6 +120,14 @@ def test_a_photo_looks_as_it_does_in_a_viewer(image, grey):
     )
 
 
+@pytest.mark.parametrize(
+    ("mode", "value"), [("F", 0.5), ("F", 127.6), ("F", 32800), ("I", 128), ("I", 32800)]
+)
+def test_mid_grey_in_32_bits_stays_mid_grey(mode, value):
+    photo = saved(Image.new(mode, (9, 9), value), "TIFF")
+    assert from_data_url(with_photo(Scene(), photo, "a.tif").picture).getpixel((4, 4)) == (128,) * 3
+
+
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_every_orientation_agrees_with_pillow(kind, orientation):

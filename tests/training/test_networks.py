@@ -30,6 +30,23 @@ def test_the_stored_layer_tables_are_current_and_the_originals_have_their_sizes(
     assert sum(layer.parameters for layer in default_layers("csp", "v4")) == 5_952_728
 
 
+def test_a_lone_picture_goes_through_twice_and_learns_the_same():
+    model = build_network("small", LossSettings(), (56, 56), 8)
+    picture, sizes = tf.constant(RANDOM.uniform(0, 255, (1, 56, 56, 3)), tf.float32), []
+
+    def watched(pictures, training):
+        sizes.append(len(pictures))
+        return model(pictures, training=training)
+
+    with tf.GradientTape(persistent=True) as tape:
+        outputs = forward(watched, [picture], True)[0], model(picture, training=True)
+        losses = [tf.reduce_sum(output**2) for output in outputs]
+    assert sizes == [2]
+    np.testing.assert_allclose(*outputs, atol=1e-5)
+    for twice, once in zip(*(tape.gradient(loss, model.trainable_weights) for loss in losses), strict=True):
+        np.testing.assert_allclose(twice, once, rtol=1e-2, atol=1e-3)
+
+
 @pytest.mark.parametrize(
     ("network", "loss"), [("small-fc", "v1-paper"), ("small", "v4-tiny"), ("csp", "v4-tiny")]
 )

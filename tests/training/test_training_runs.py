@@ -152,6 +152,28 @@ def test_the_same_seed_gives_the_same_run_through_a_full_disk_and_a_lack_of_memo
         resume(run.folder)
 
 
+def test_a_resume_is_refused_once_a_box_has_moved(tmp_path, monkeypatch):
+    for name in "ab":
+        Image.new("RGB", (64, 64)).save(tmp_path / f"{name}.png")
+    labels = tmp_path / "labels.csv"
+    labels.write_text("filename,class,xmin,ymin,xmax,ymax\na.png,x,8,8,40,40\nb.png,x,8,8,40,40\n")
+    monkeypatch.setattr(Session, "step", lambda *_: Run(tmp_path / "run").request_stop() or {"total": 1})
+    run = train(tmp_path / "run", labels, steps=9)
+    assert resume(run.folder).status().step == 2
+    labels.write_text(labels.read_text().replace("b.png,x,8", "b.png,x,9"))
+    with pytest.raises(InputError, match="the data has changed"):
+        resume(run.folder)
+
+
+def test_a_run_is_found_from_another_working_directory(shapes_run, tmp_path, monkeypatch):
+    monkeypatch.chdir(shapes_run[1].folder)
+    run = Run(".")
+    monkeypatch.chdir(tmp_path)
+    assert run.status().state == "finished"
+    with pytest.raises(InputError, match="path of its file, not as ndarray"):
+        predict(run, [np.zeros((9, 9, 3))])
+
+
 def test_a_nan_stops_the_run_and_names_the_step_and_the_term(tmp_path):
     with pytest.raises(TrainingError, match=r"The class term became (NaN|infinite) at step 2\."):
         train(tmp_path, SCENE, rate=1e30, steps=50)

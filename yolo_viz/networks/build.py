@@ -1,7 +1,8 @@
 """From a network's name to a Keras model, and from a model to its table of layers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import keras
 import numpy as np
@@ -34,7 +35,17 @@ def build_network(name: str, loss: LossSettings, size: tuple[int, int], stride: 
 
 def forward(model: keras.Model, inputs: Sequence[tf.Tensor | np.ndarray], training: bool) -> list[tf.Tensor]:
     """Keras unwraps a list of one, going in and coming out. Here both are always lists."""
-    return tf.nest.flatten(model(inputs[0] if len(inputs) == 1 else list(inputs), training=training))
+    return never_alone(lambda *xs: model(xs[0] if len(xs) == 1 else list(xs), training=training), inputs)
+
+
+def never_alone(network: Callable[..., Any], inputs: Sequence[tf.Tensor | np.ndarray]) -> list[tf.Tensor]:
+    """Send a lone picture through twice: on a batch of one, oneDNN can convolve a hundred times slower.
+
+    The copy changes no mean, variance or gradient, unless batch norm also counts other replicas' pictures.
+    """
+    if inputs[0].shape[0] != 1 or tf.distribute.get_strategy().num_replicas_in_sync > 1:
+        return tf.nest.flatten(network(*inputs))
+    return [output[:1] for output in tf.nest.flatten(network(*(tf.concat([x, x], 0) for x in inputs)))]
 
 
 def layer_table(model: keras.Model) -> tuple[Layer, ...]:

@@ -36,6 +36,7 @@ class Data:
     stride: int = 8  # the pixels that a small network needs across a coarse cell to make out these objects
     training_count: int | None = None  # None: there is no end to them
     resize: Literal["stretch", "letterbox"] = "stretch"
+    labels_digest: str = ""
 
     def input_size(self, network: str) -> Size:
         if network == "nilboy":

@@ -1,5 +1,7 @@
 """People's own data sets: the split, a frame and a grid that suit their boxes, and their pictures."""
 
+import hashlib
+import json
 import logging
 import math
 from collections.abc import Callable
@@ -45,7 +47,15 @@ def dataset_data(settings: RunSettings, path: str) -> Data:
         stride=stride,
         training_count=len(training),
         resize="letterbox",
+        labels_digest=_digest(dataset),
     )
+
+
+def _digest(dataset: Dataset) -> str:
+    digest = hashlib.sha256(json.dumps([dataset.keys, dataset.splits]).encode())
+    for column in (dataset.sizes, dataset.starts, dataset.boxes, dataset.box_classes):
+        digest.update(column.astype("<f8").tobytes())
+    return digest.hexdigest()
 
 
 def split_pictures(dataset: Dataset, seed: int) -> tuple[list[int], list[int], str]:

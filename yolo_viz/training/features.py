@@ -8,6 +8,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from yolo_viz.networks.build import never_alone
 from yolo_viz.training.data import Data, Size, padded_labels
 from yolo_viz.training.settings import RunSettings
 
@@ -32,7 +33,8 @@ class FrozenFeatures:
         self._chunk = lru_cache(self._kept + self._kept // 4 + 1)(self._compute_chunk)
 
     def of(self, pictures: np.ndarray) -> list[np.ndarray]:
-        return [np.asarray(scale, np.float32) for scale in self._backbone(pictures.astype(np.float32))]
+        scales = never_alone(self._backbone, [pictures.astype(np.float32)])
+        return [np.asarray(scale, np.float32) for scale in scales]
 
     def training_batch(self, step: int) -> tuple[list[np.ndarray], np.ndarray]:
         end = 1 + step * self.settings.batch // (_USES * self._chunk_size)

@@ -1,5 +1,6 @@
 """Find objects in photos with a saved run."""
 
+import os
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -29,12 +30,14 @@ class Detector:
         import keras
         import tensorflow as tf
 
+        from yolo_viz.networks.build import forward
+
         try:
             model = keras.saving.load_model(run.model_file, compile=False)
         except (ValueError, OSError, KeyError, TypeError, zipfile.BadZipFile):
             raise InputError(f"{run.model_file}: is damaged, or is not a Keras model") from None
         self._network = tf.function(
-            lambda pictures: tf.nest.flatten(model(pictures, training=False)), autograph=False
+            lambda pictures: forward(model, [pictures], training=False), autograph=False
         )
 
     def predict(
@@ -43,6 +46,8 @@ class Detector:
         """{"image", "boxes": [{"xyxy", "class", "score"}]}: best first, in the upright picture's pixels."""
         from yolo_viz.training.evaluation import detect
 
+        if not isinstance(image, str | os.PathLike):
+            raise InputError(f"an image is given as the path of its file, not as {type(image).__name__}")
         loss, size = self.plan.loss, self.plan.input_size
         frame = (loss.width, loss.height)
         photo, own_size = load_photo(image, 4 * max(size))

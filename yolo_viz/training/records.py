@@ -49,6 +49,7 @@ class Plan(Record):
     resize: Literal["stretch", "letterbox"] = "stretch"
     layers: tuple[Layer, ...]
     data_summary: str  # "292 pictures to train on, 72 held out (the set's own split)"
+    labels_digest: str = ""  # of a data set, so that a resume notices when its labels have changed
 
 
 class ClassCurve(Record):

@@ -52,7 +52,7 @@ class Snapshot:
 
 class Run:
     def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder)
+        self.folder = Path(folder).absolute()  # a notebook may change its working directory
         self.settings_file = self.folder / "settings.json"
         self.status_file = self.folder / "status.json"
         self.plan_file = self.folder / "plan.json"

@@ -50,6 +50,7 @@ class Session:
             resize=self.data.resize,
             layers=layer_table(self.model),
             data_summary=self.data.summary,
+            labels_digest=self.data.labels_digest,
         )
 
     def step(self, step: int, progress: float) -> dict[str, float]:

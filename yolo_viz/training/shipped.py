@@ -48,5 +48,7 @@ def _network(family: str) -> Callable[[np.ndarray], list[np.ndarray]]:
     import keras
     import tensorflow as tf
 
+    from yolo_viz.networks.build import forward
+
     model = keras.saving.load_model(model_file(family), compile=False)
-    return tf.function(lambda pictures: tf.nest.flatten(model(pictures, training=False)), autograph=False)
+    return tf.function(lambda pictures: forward(model, [pictures], training=False), autograph=False)
