@@ -4,6 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from yolo_viz.paths import APP_ROOT
+from yolo_viz.ui.choices import choices_kept
 from yolo_viz.ui.routes import board_routes, with_worker
 from yolo_viz.ui.upload_memory import UploadQuota
 from yolo_viz.ui.visitor import VisitorCookie
@@ -15,7 +16,8 @@ PAGES = ("loss", "anchors", "lessons", "train", "labels", "encoder")
 def main() -> None:
     use_whole_window()
     pages = [st.Page(APP_ROOT / "pages" / f"{name}.py", title=name.capitalize()) for name in PAGES]
-    st.navigation(pages, position="top").run()
+    with choices_kept():
+        st.navigation(pages, position="top").run()
 
 
 # A callable, not a script path: with a path, a link straight to a page would skip this file on a cold server.

@@ -20,8 +20,8 @@ st.html(f"<style>{STYLE}</style>")
 dataset = pick_dataset("labels")
 if dataset is not None:
     audit = show_header(dataset)
-    # The tabs' own state is lost on another page.
-    st.session_state.setdefault("labels_tab", st.session_state.get("labels_view", "Summary"))
+    if "labels_view" in st.session_state:  # the tabs' own state is lost on another page
+        st.session_state.setdefault("labels_tab", st.session_state["labels_view"])
     tabs = st.tabs(list(VIEWS), key="labels_tab", on_change="rerun")
     for tab, (name, show) in zip(tabs, VIEWS.items(), strict=True):
         if tab.open:

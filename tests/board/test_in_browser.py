@@ -288,6 +288,8 @@ def test_a_lesson_asks_then_reveals_then_checks_a_task(page, app_url):
     board.press("8")
     expect(page.locator(".yv-prompt")).to_contain_text("Not quite")
     expect(page.locator('[data-map="objects"]')).to_be_visible()
+    board.press("Next", "Back")
+    expect(page.locator(".yv-prompt")).to_contain_text("Not quite")
     board.press("Next")
     board.drag((372, 250), (205, 140))
     expect(page.locator(".yv-prompt")).to_contain_text("Done")

@@ -64,11 +64,11 @@ def test_uploads_are_private_and_bounded(monkeypatch):
     monkeypatch.setattr(limits, "ALL_UPLOADS_BYTES", 25)
     uploads, paths = Uploads(), []
     for _ in range(3):
-        uploads.save("one", [("../../set.zip", bytes(10))])
-        paths.append(uploads.latest("one"))
+        paths.append(uploads.save("one", [("../../set.zip", bytes(10))]))
+    assert [uploads.use("one", path) for path in paths] == [None, *paths[1:]]
     assert [path.exists() for path in paths] == [False, True, True]
     assert paths[2].parts[-2:] == ("upload", "set.zip")
-    assert uploads.latest("two") is None
+    assert uploads.use("two", paths[2]) is None
     for files, message in [
         ([("a.zip", bytes(11))], "may hold"),
         ([("a.zip", bytes(10))], "no room"),
@@ -78,7 +78,7 @@ def test_uploads_are_private_and_bounded(monkeypatch):
         with pytest.raises(InputError, match=message):
             uploads.save("two", files)
     monkeypatch.setattr(limits, "UPLOAD_IDLE_SECONDS", -1)
-    assert uploads.latest("one") is None
+    assert uploads.use("one", paths[2]) is None
     assert not paths[2].exists()
 
 

@@ -121,7 +121,7 @@ def test_removing_an_upload_frees_it(app):
     assert uploads._uploads.currsize == before
 
 
-def test_in_a_browser_the_verdict_and_maps_fit_and_outlast_a_page_switch(page, app_url):
+def test_in_a_browser_the_verdict_and_maps_fit_and_outlast_a_page_switch_and_a_reload(page, app_url):
     page.goto(f"{app_url}/encoder")
     page.get_by_text("File", exact=True).click()
     page.locator("input[accept*=json]").set_input_files(CASES / "rows-cols-swapped" / "scene.json")
@@ -134,4 +134,6 @@ def test_in_a_browser_the_verdict_and_maps_fit_and_outlast_a_page_switch(page, a
     page.get_by_role("link", name="Labels").click()
     expect(verdict).to_be_hidden()
     page.get_by_role("link", name="Encoder").click()
+    expect(verdict).to_be_visible()
+    page.reload()
     expect(verdict).to_be_visible()

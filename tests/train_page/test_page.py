@@ -77,9 +77,11 @@ def test_nilboy_against_paper_differ_in_the_loss_alone(app, runs, network):
     assert (nilboy.loss, nilboy.replace(loss="v1-paper")) == ("v1-nilboy", paper)
 
 
-@pytest.mark.parametrize("resize", ["stretch", "letterbox"])
-def test_anchors_from_the_labels_page_are_trained_with_as_shares_of_the_picture(app, runs, resize):
-    app.session_state["train_anchors"] = fit_anchors(example_dataset(), resize=resize).settings
+def test_each_time_anchors_are_taken_on_the_labels_page_the_next_run_fits_its_own(app, runs):
+    app.session_state["train_anchors_for"] = "v4-tiny"
+    app.run().selectbox("train_loss").set_value("v1-paper").run()
+    assert app.selectbox("train_loss").value == "v1-paper"
+    app.session_state["train_anchors_for"] = "v4-tiny"
     press(app.run(), "Start")
     settings = runs()[0].settings
     assert (settings.loss, settings.anchors) == ("v4-tiny", fit_anchors(example_dataset()).settings.anchors)

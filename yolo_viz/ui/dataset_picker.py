@@ -67,8 +67,7 @@ def pick_dataset(key: str) -> Dataset | None:
 
 
 def _read_afresh() -> None:
-    st.session_state["dataset_asked"] = time.monotonic()
-    st.session_state.pop("dataset_copy", None)
+    st.session_state.update(dataset_asked=time.monotonic(), dataset_copy=(None, None))
 
 
 def _pick_upload() -> Path | None:
@@ -83,7 +82,7 @@ def _pick_upload() -> Path | None:
         label_visibility="collapsed",
         width=380,
     )
-    path = _uploads.latest(visitor_id())
+    path = _uploads.use(visitor_id(), st.session_state.get("dataset_path"))
     st.caption(
         plain(path.name) if path else "A zip, or the images and label files themselves.", width="content"
     )
@@ -97,7 +96,8 @@ def _save_upload(key: str) -> None:
     # A new key makes a new, empty picker.
     st.session_state["dataset_uploads"] = st.session_state.get("dataset_uploads", 0) + 1
     try:
-        _uploads.save(visitor_id(), [(file.name, file.getvalue()) for file in files])
+        named = [(file.name, file.getvalue()) for file in files]
+        st.session_state["dataset_path"] = _uploads.save(visitor_id(), named)
     except InputError as error:
         st.session_state["dataset_upload_error"] = str(error)
     release_uploaded_files(files)

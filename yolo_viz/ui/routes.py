@@ -13,7 +13,7 @@ from typing import Any
 
 import streamlit as st
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -106,6 +106,8 @@ def board_routes() -> list[BaseRoute]:
     return [
         Route(base + "yolo-viz/api/{action}", _action, methods=["POST"]),
         Route(base + "yolo-viz/plotly.min.js", _plotly_js),
+        # Streamlit serves its first page at the root only.
+        Route(base + "loss", lambda _: RedirectResponse("./")),
         Mount(base + STATIC_URL, StaticFiles(directory=_STATIC)),
     ]
 

@@ -101,7 +101,7 @@ def _dataset_image(choice: DeltaGenerator) -> Scene | None:
         dataset.keys[:_IMAGES_LISTED],
         accept_new_options=len(dataset.keys) > _IMAGES_LISTED,  # the rest are typed in full
         format_func=_name_first,
-        key=f"encoder_image_{dataset.source.name}",
+        key=f"encoder_image/{dataset.source.name}",
         width=230,
         **_COMPACT,
     )

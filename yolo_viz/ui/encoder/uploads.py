@@ -1,4 +1,4 @@
-"""Small uploads that outlast a page switch, within a bound on all visitors' together."""
+"""Small uploads that outlast a page switch or a reload, within a bound on all visitors' together."""
 
 import secrets
 import threading
@@ -51,9 +51,11 @@ def _replace(key: str) -> None:
     """Keep what the picker holds, if anything, under a new token, which also empties the picker."""
     old, new = st.session_state[key], secrets.token_hex(16)
     file = st.session_state.get(f"encoder_upload_{old}")
-    st.session_state[key] = new
+    is_inherited = f"{key}_replaced" not in st.session_state  # then another tab may still be showing it
+    st.session_state.update({key: new, f"{key}_replaced": True})
     with _lock:
-        _uploads.pop(old, None)
+        if not is_inherited:
+            _uploads.pop(old, None)
         if file:
             _uploads[new] = Upload(file.getvalue()[: UPLOAD_MB * 2**20], file.name)
     release_uploaded_files([file] if file else [])

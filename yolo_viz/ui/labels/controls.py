@@ -10,6 +10,7 @@ from yolo_viz.datasets.audit import counted
 from yolo_viz.datasets.scenes import v1_scene, v4_scene
 from yolo_viz.datasets.targets import Target
 from yolo_viz.losses.catalogue import V4
+from yolo_viz.settings import LossSettings
 from yolo_viz.ui.board import open_on_board
 from yolo_viz.ui.widgets import input_errors_shown
 
@@ -17,6 +18,17 @@ from yolo_viz.ui.widgets import input_errors_shown
 def current_target(audit: Audit) -> Target:
     state = st.session_state
     return Target(audit.grid, state.get("labels_resize") or "stretch", state.get("labels_side") or V4.side)
+
+
+def accept_anchors(dataset: Dataset, target: Target, anchors: LossSettings) -> None:
+    """They go with this set's images at this input. The Train page fits its own, for its own input."""
+    st.session_state.update(
+        labels_fitted=(_input_of(dataset, target), anchors), train_anchors_for=anchors.loss
+    )
+
+
+def _input_of(dataset: Dataset, target: Target) -> tuple[object, ...]:
+    return dataset.source, dataset.copy, target.side, target.resize
 
 
 def board_buttons(audit: Audit, index: int, key: str) -> None:
@@ -27,8 +39,8 @@ def board_buttons(audit: Audit, index: int, key: str) -> None:
         ]
     if any(pressed):
         dataset, image, target = audit.dataset, audit.dataset.image(index), current_target(audit)
-        fitted = st.session_state.get("train_anchors")
-        anchors = fitted if fitted and fitted.width == target.side else None
+        fitted_to, fitted = st.session_state.get("labels_fitted", (None, None))
+        anchors = fitted if fitted_to == _input_of(dataset, target) else None
         with input_errors_shown():
             open_on_board(
                 v1_scene(dataset, image, target) if pressed[0] else v4_scene(dataset, image, target, anchors)

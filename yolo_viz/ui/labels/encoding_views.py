@@ -13,7 +13,7 @@ from yolo_viz.figures.dataset_pictures import round_trip_pair
 from yolo_viz.figures.dataset_plots import dataset_plots, sizes
 from yolo_viz.losses.catalogue import V4
 from yolo_viz.ui.board import open_on_board
-from yolo_viz.ui.labels.controls import board_buttons, current_target, turn_pages
+from yolo_viz.ui.labels.controls import accept_anchors, board_buttons, current_target, turn_pages
 from yolo_viz.ui.labels.header import LOST
 from yolo_viz.ui.widgets import input_errors_shown, plain, show_figure
 
@@ -83,10 +83,9 @@ def show_anchors(audit: Audit) -> None:
         show_figure(sizes(dataset, target, fitted.settings), "labels_anchors")
     with words:
         _show_scores(fitted)
-        if st.button(
-            "Use these anchors", type="primary", help="On the Anchors board, and in the next training"
-        ):
-            st.session_state["train_anchors"] = fitted.settings
+        uses = "Opens them on the Anchors board. The next training fits them again, to its own input size."
+        if st.button("Use these anchors", type="primary", help=uses):
+            accept_anchors(dataset, target, fitted.settings)
             with input_errors_shown():
                 image = dataset.image(int(dataset.box_images[0]))
                 open_on_board(v4_scene(dataset, image, target, fitted.settings))

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 # Not left to st.dataframe: Plotly fails if it meets pandas while another thread is still importing it.
 import pandas as pd
@@ -69,19 +70,28 @@ def show_findings(audit: Audit) -> None:
     # Keyed by what it shows, so that a selected row never comes to mean another finding.
     key = f"labels_table_{hash((id(audit.dataset), audit.grid, *codes, text))}"
     left, right = st.columns([5, 2])
+    # The table's own state is lost on another page.
+    last_key, last_row = st.session_state.get("labels_finding", (None, 0))
     picked = left.dataframe(
         table,
         column_order=_SHOWN_COLUMNS,
         key=key,
-        on_select="rerun",
-        selection_mode="single-row-required",
+        on_select=partial(_select_the_row_of_the_cell, key),
+        selection_mode=["single-row-required", "single-cell"],
+        selection_default={"selection": {"rows": [last_row]}} if last_key == key else None,
         height="auto",
     )
     cut = " shown; the CSV holds them all" if len(rows) == _MOST_ROWS else ""
     left.caption(f"{counted(len(rows), 'finding')}{cut}")
     for row in picked["selection"]["rows"] if findings else ():
+        st.session_state["labels_finding"] = key, row
         with right:
             _show_finding(audit, findings[row])
+
+
+def _select_the_row_of_the_cell(key: str) -> None:
+    for row, _ in st.session_state[key]["selection"]["cells"]:
+        st.session_state[key] = {"selection": {"rows": [row], "cells": []}}
 
 
 def _show_finding(audit: Audit, finding: Finding) -> None:

@@ -29,7 +29,7 @@ class Uploads:
         self._uploads: list[Upload] = []  # oldest first
         self._lock = threading.Lock()
 
-    def save(self, visitor: str, files: Sequence[tuple[str, bytes]]) -> None:
+    def save(self, visitor: str, files: Sequence[tuple[str, bytes]]) -> Path:
         named = {names.base(names.as_path(name)): data for name, data in files}
         size = sum(map(len, named.values()))
         if len(named) < len(files):
@@ -56,14 +56,17 @@ class Uploads:
                 with self._lock:
                     self._remove([upload])
                 raise InputError(f"{quoted(name)} could not be stored on the server.") from None
+        return path
 
-    def latest(self, visitor: str) -> Path | None:
+    def use(self, visitor: str, path: Path | None) -> Path | None:
+        """`path`, if this visitor uploaded it and it is still here."""
         with self._lock:
             self._remove(self._idle_for(limits.UPLOAD_IDLE_SECONDS))
-            own = self._of(visitor)
-            if own:
-                own[-1].used = time.monotonic()
-            return own[-1].path if own else None
+            for upload in self._of(visitor):
+                if upload.path == path:
+                    upload.used = time.monotonic()
+                    return path
+        return None
 
     def _make_room(self, new: Upload) -> None:
         own = self._of(new.visitor)

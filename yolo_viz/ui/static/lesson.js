@@ -7,6 +7,8 @@ const NO_CHOICE = 99; // the answer is revealed, and nobody was right or wrong
 const TOOLS = { loss: lossChoice, predicted: editChoice, descend: descentButtons, scale: scaleChoice };
 
 export class Course {
+  #left = new Map(); // steps as they were when the page was turned
+
   constructor(board, lessons) {
     Object.assign(this, { board, lessons });
   }
@@ -15,11 +17,22 @@ export class Course {
     return Object.entries(this.lessons).flatMap(([lesson, { steps }]) => steps.map((_, step) => [lesson, step]));
   }
 
-  go(lesson, step) {
+  go(lesson, step, { scene, view } = this.lessons[lesson].steps[step]) {
     const { board } = this;
-    const { scene, view } = this.lessons[lesson].steps[step];
     board.open({ scene, view: { ...view, lesson, step, revealed: board.view?.revealed ?? null } });
     board.set({ past: [] });
+  }
+
+  start(lesson) {
+    this.#left.clear();
+    this.go(lesson, 0);
+  }
+
+  turn(direction) {
+    const { scene, view } = this.board;
+    const place = this.neighbour(direction);
+    this.#left.set(`${view.lesson},${view.step}`, { scene, view });
+    this.go(...place, this.#left.get(place.join()));
   }
 
   neighbour(direction) {
@@ -30,7 +43,7 @@ export class Course {
   // One key runs a whole lesson: it reveals a question's answer, or else turns the page.
   advance(direction) {
     if (direction > 0 && this.board.locked) this.board.look({ choice: NO_CHOICE });
-    else if (this.neighbour(direction)) this.go(...this.neighbour(direction));
+    else if (this.neighbour(direction)) this.turn(direction);
   }
 }
 
@@ -49,12 +62,12 @@ export function lessonParts(board, course, files) {
     const { steps } = course.lessons[lesson];
     const titles = Object.entries(course.lessons).map(([name, { title }], index) => [name, `${index + 1}. ${title}`]);
     const turn = (text, direction) =>
-      button(text, () => course.go(...course.neighbour(direction)), {
+      button(text, () => course.turn(direction), {
         disabled: !course.neighbour(direction),
         className: direction > 0 ? "yv-primary" : "",
       });
     return [
-      select("Lesson", titles, lesson, (name) => course.go(name, 0)),
+      select("Lesson", titles, lesson, (name) => course.start(name)),
       turn("Back", -1),
       el("span.yv-quiet", {}, `step ${step + 1} of ${steps.length}`),
       turn(step + 1 < steps.length ? "Next" : "Next lesson", 1),

@@ -3,7 +3,17 @@
 import { el } from "./dom.js";
 import { buildLayout, reveal } from "./layout.js";
 import { Course } from "./lesson.js";
-import { addressIsOwn, linkInAddress, linkOf, readLink, recall, remember, showInAddress } from "./memory.js";
+import {
+  addressIsOwn,
+  linkInAddress,
+  linkOf,
+  readLink,
+  recall,
+  recallPast,
+  remember,
+  rememberPast,
+  showInAddress,
+} from "./memory.js";
 import { Board } from "./state.js";
 
 const SAVE_AFTER_MS = 250;
@@ -61,7 +71,7 @@ class Mounted {
     document.addEventListener("keydown", (event) => this.#key(event), { signal });
     if (this.name) {
       addEventListener("hashchange", () => this.#followLink(), { signal });
-      addEventListener("pagehide", () => this.#save(), { signal });
+      addEventListener("pagehide", () => this.#saveWithPast(), { signal });
     }
   }
 
@@ -83,7 +93,7 @@ class Mounted {
   }
 
   end() {
-    this.#save();
+    this.#saveWithPast();
     this.#ended.abort();
     this.board.frames.stop();
     this.root.remove();
@@ -95,7 +105,10 @@ class Mounted {
     const { board, course, data } = this;
     const stored = recall(this.name);
     this.handedId = stored.handedId;
-    if (stored.scene && (!course || course.lessons[stored.view.lesson]?.steps[stored.view.step])) board.open(stored);
+    if (stored.scene && (!course || course.lessons[stored.view.lesson]?.steps[stored.view.step])) {
+      board.open(stored);
+      board.past = recallPast(this.name);
+    }
     if (stored.incoming) {
       board.open(stored.incoming);
       remember(this.name, { incoming: undefined });
@@ -166,6 +179,11 @@ class Mounted {
     const kept = remember(this.name, { scene: board.scene, view: board.view, handedId });
     if (!kept && fresh)
       board.tell("This scene is too large for the browser to keep through a reload. Save the scene file.");
+  }
+
+  #saveWithPast() {
+    this.#save();
+    if (this.name && this.board.scene) rememberPast(this.name, this.board.past);
   }
 
   #key(event) {

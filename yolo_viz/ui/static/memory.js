@@ -4,6 +4,7 @@
 import { post } from "./transport.js";
 
 const REPLACED_KEPT = 200; // nearly a minute of unbroken editing
+const PAST_CHARACTERS = 1_000_000; // for each board; browsers give a tab about five million
 const storageKey = (name) => `yolo-viz:1:${location.host}:${name}`;
 
 export function recall(name) {
@@ -14,14 +15,33 @@ export function recall(name) {
   }
 }
 
-// False if the browser's storage is full or switched off.
-export function remember(name, fields) {
+function store(name, value) {
   try {
-    sessionStorage.setItem(storageKey(name), JSON.stringify({ ...recall(name), ...fields }));
+    sessionStorage.setItem(storageKey(name), JSON.stringify(value));
     return true;
   } catch {
     return false;
   }
+}
+
+// False if the browser's storage is full or switched off. The scenes to undo to make room if need be.
+export function remember(name, fields) {
+  const value = { ...recall(name), ...fields };
+  return store(name, value) || (store("past", {}) && store(name, value));
+}
+
+export const recallPast = (name) => recall("past")[name] ?? [];
+
+// The newest scenes that fit. A large one is passed over, so that photos do not push a drawing out.
+export function rememberPast(name, past) {
+  let room = PAST_CHARACTERS;
+  const kept = past.toReversed().filter((scene) => {
+    const size = scene.picture?.length > room ? Infinity : JSON.stringify(scene).length;
+    if (size > room) return false;
+    room -= size;
+    return true;
+  });
+  store("past", { ...recall("past"), [name]: kept.reverse() });
 }
 
 export const linkInAddress = () => location.hash.slice(1);

@@ -124,10 +124,8 @@ def _can_fit_anchors(fields: dict[str, Any]) -> bool:
 def _take_fitted_anchors() -> None:
     """Whoever has taken fitted anchors on the Labels page wants that set, and a loss with anchors."""
     state = st.session_state
-    if (fitted := state.get("train_anchors")) and fitted != state.get("train_anchors_taken"):
-        state.update(
-            train_anchors_taken=fitted, train_data="dataset", train_loss=fitted.loss, train_fit_anchors=True
-        )
+    if loss := state.pop("train_anchors_for", None):
+        state.update(train_data="dataset", train_loss=loss, train_fit_anchors=True)
         _suit_the_network_to_the_loss()
 
 

@@ -1,0 +1,44 @@
+"""A visitor's choices on the Train, Labels and Encoder pages outlast a reload, which starts a new session."""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+import streamlit as st
+from cachetools import TTLCache
+
+from yolo_viz.ui.visitor import visitor_id
+
+# Keys of the session state, up to any "/". Buttons and file pickers cannot be set, so they are never here.
+_KEPT = {
+    *("dataset_source", "dataset_folder", "dataset_path", "dataset_copy"),
+    *("labels_view", "labels_grid", "labels_resize", "labels_side", "labels_fitted"),
+    *("encoder_source", "encoder_example", "encoder_image", "encoder_grid", "encoder_classes"),
+    *("encoder_layout", "encoder_tensor", "encoder_scene_file"),
+    *("train_data", "train_network", "train_loss", "train_unit", "train_steps", "train_seconds"),
+    *("train_optimiser", "train_rate", "train_weight_decay", "train_batch", "train_seed"),
+    *("train_weight", "train_switch", "train_fit_anchors"),
+}
+_MOST_VISITORS, _KEPT_SECONDS = 2000, 4 * 3600
+
+_latest: TTLCache[str, dict[str, Any]] = TTLCache(_MOST_VISITORS, _KEPT_SECONDS)
+_lock = threading.Lock()
+
+
+@contextlib.contextmanager
+def choices_kept() -> Iterator[None]:
+    """A new session starts from the visitor's latest choices. From then on, each tab has its own."""
+    state, visitor = st.session_state, visitor_id()
+    if "choices" not in state:
+        with _lock:
+            state["choices"] = _latest.get(visitor, {})
+    # At every run: Streamlit forgets the widgets of a page that is left by the first click after a restart.
+    state.update({key: value for key, value in state["choices"].items() if key not in state})
+    try:
+        yield
+    finally:
+        choices = {key: state[key] for key in map(str, state) if key.partition("/")[0] in _KEPT}
+        if choices != state["choices"]:
+            with _lock:
+                state["choices"] = _latest[visitor] = choices
