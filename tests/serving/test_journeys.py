@@ -38,7 +38,9 @@ def test_a_drawing_is_still_there_under_the_images_opened_over_it(page, app_url)
     expect(finding).to_contain_text("already holds")
     for row in (1, 2):
         before = finding.inner_text()
-        page.get_by_test_id("stDataFrame").click(position={"x": 200, "y": 35 * row + 52})  # on its text
+        grid = page.get_by_test_id("stDataFrame")
+        expect(grid.locator("canvas td").first).to_have_text("cell-collision")  # it has been drawn
+        grid.click(position={"x": 200, "y": 35 * row + 52})  # on the row's text
         expect(finding).not_to_have_text(before)
         picked = finding.inner_text()
         assert to_board(page, "Loss board").scene().picture
