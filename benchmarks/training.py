@@ -94,15 +94,19 @@ def bare_images_per_second(settings: RunSettings) -> float:
 
 
 def overhead() -> None:
+    """In turns, since the machine's own speed drifts by more than reporting costs."""
     start_for_networks()
     rounds = [
         (train(new_folder()).status().images_per_second, bare_images_per_second(RunSettings()))
-        for _ in range(2)
+        for _ in range(5)
     ]
-    ours, bare = np.max(rounds, axis=0)
-    report("a whole run, with its history, snapshots and checkpoints", ours, "img/s")
-    report("a bare loop", bare, "img/s")
-    report("a whole run against a bare loop", 100 * ours / bare, "%", at_least=90)
+    ours, bare = np.transpose(rounds)
+    shares = 100 * ours / bare
+    report("a whole run, with its history, snapshots and checkpoints", np.median(ours), "img/s")
+    report("a bare loop", np.median(bare), "img/s")
+    report("a whole run against a bare loop: median of 5 rounds", np.median(shares), "%", at_least=90)
+    report("  the worst round", shares.min(), "%")
+    report("  the best round", shares.max(), "%")
 
 
 def v4() -> None:

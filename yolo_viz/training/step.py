@@ -1,7 +1,7 @@
 """One step of training: predict, score with the loss that the heatmaps show, and move the weights."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import keras
@@ -41,19 +41,27 @@ class Trainer:
                 self.optimiser = keras.optimizers.LossScaleOptimizer(self.optimiser)
             self.optimiser.build(model.trainable_variables)
         self._names: list[str] = []
-        inputs = [tf.TensorSpec((settings.batch, *x.shape[1:])) for x in model.inputs]
-        signature = [inputs, tf.TensorSpec((settings.batch, None, 5)), tf.TensorSpec(())]
-        self._step = tf.function(self._step_on_all_replicas, signature, autograph=False)
+        self._graph: Callable[..., tf.Tensor] | None = None
 
     def step(self, inputs: Sequence[np.ndarray], labels: np.ndarray, rate: float) -> dict[str, float]:
         """Learn from one batch. Returns the loss before the move: its terms, its total, and any metrics."""
-        values = self._step([np.asarray(x, np.float32) for x in inputs], labels, np.float32(rate))
+        if self._graph is None:
+            self._graph = self._traced_for(inputs)
+        values = self._graph(list(map(tf.constant, inputs)), tf.constant(labels), tf.constant(rate))
         return dict(zip(self._names, values.numpy().tolist(), strict=True))
 
     @property
     def state(self) -> list[keras.Variable]:
         """What a checkpoint keeps of the optimiser. Loss scaling is left out, so a run can change device."""
         return getattr(self.optimiser, "inner_optimizer", self.optimiser).variables
+
+    def _traced_for(self, inputs: Sequence[np.ndarray]) -> Callable[..., tf.Tensor]:
+        """One graph that takes pictures as bytes: converting and dispatching in Python cost 5% of a step."""
+        return tf.function(self._step_on_all_replicas, autograph=False).get_concrete_function(
+            [tf.TensorSpec(x.shape, x.dtype) for x in inputs],
+            tf.TensorSpec((self.settings.batch, None, 5)),
+            tf.TensorSpec(()),
+        )
 
     def _step_on_all_replicas(self, inputs: list[tf.Tensor], labels: tf.Tensor, rate: tf.Tensor) -> tf.Tensor:
         self.optimiser.learning_rate.assign(rate)
