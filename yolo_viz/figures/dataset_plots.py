@@ -108,8 +108,9 @@ def centres(dataset: Dataset, target: Target) -> Plot:
     plot = _plot(f"Centres per cell, {len(counts)}x{len(counts)}", traces, "column", "row")
     edges, bare = (
         [-0.5, len(counts) - 0.5],
-        {"showgrid": False, "zeroline": False, "dtick": -(-len(counts) // 13)},
+        {"showgrid": False, "zeroline": False, "ticks": "", "dtick": -(-len(counts) // 13)},
     )
+    plot["layout"]["margin"]["r"] = 70  # for the colour bar
     plot["layout"]["xaxis"] |= bare | {"range": edges}
     plot["layout"]["yaxis"] |= bare | {"range": edges[::-1]}
     return plot
@@ -198,7 +199,8 @@ def _plot(title: str, traces: list[Plot], x: str, y: str) -> Plot:
     layout = {
         "title": {"text": title, "font": {"size": 15}, "y": 0.96},
         "height": 340,
-        "margin": {"l": 10, "r": 10, "t": 60, "b": 10},
+        # Room enough for usual labels: when a margin has to grow, Plotly draws the whole plot again.
+        "margin": {"l": 76, "r": 10, "t": 60, "b": 64},
         "xaxis": {"title": {"text": x}, "automargin": True},
         "yaxis": {"title": {"text": y}, "automargin": True, "rangemode": "tozero"},
         "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
