@@ -1,4 +1,4 @@
-"""Run every benchmark, one after another, on a machine that does nothing else. It takes about 40 minutes."""
+"""Run every benchmark, one after another, on a machine that does nothing else. It takes about 35 minutes."""
 
 import argparse
 import subprocess
