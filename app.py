@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from yolo_viz.paths import APP_ROOT
+from yolo_viz.runtime.paths import APP_ROOT
 from yolo_viz.ui.choices import choices_kept
 from yolo_viz.ui.routes import board_routes, with_worker
 from yolo_viz.ui.upload_memory import UploadQuota

@@ -14,7 +14,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from yolo_viz import Scene, example_scene
-from yolo_viz.figures.view import View
+from yolo_viz.scene.view import View
 
 
 class Student:

@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.report import report
 from tests.training.drawn_sets import STYLES, write_set
 from yolo_viz import Run, train
-from yolo_viz.tensorflow_start import start_for_networks
+from yolo_viz.runtime.tensorflow_start import start_for_networks
 from yolo_viz.training.settings import RunSettings
 
 SCRATCH = tempfile.TemporaryDirectory()

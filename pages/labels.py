@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from yolo_viz.figures.audit_report import STYLE
+from yolo_viz.datasets.figures.audit_report import STYLE
 from yolo_viz.ui.dataset_picker import pick_dataset
 from yolo_viz.ui.labels import encoding_views, finding_views
 from yolo_viz.ui.labels.header import show_header

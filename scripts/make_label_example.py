@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from PIL import Image, ImageDraw
 
 from yolo_viz.datasets.example import EXAMPLE
-from yolo_viz.settings import SHAPE_CLASSES
+from yolo_viz.families.settings import SHAPE_CLASSES
 
 IMAGES = 60
 SIZES = ((320, 240), (320, 240), (384, 216), (240, 320))

@@ -12,6 +12,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "app_url"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def app_url(tmp_path_factory):
     """One server for all browser tests."""
@@ -50,4 +56,4 @@ def page(browser):
 @pytest.fixture
 def compiled(monkeypatch):
     """Run the loss as the server does: as one graph for all sizes."""
-    monkeypatch.setattr("yolo_viz.losses.compiled._compiling", True)
+    monkeypatch.setattr("yolo_viz.families.tensors.compiled._compiling", True)

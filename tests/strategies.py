@@ -3,8 +3,8 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from yolo_viz.losses.catalogue import V1, V4
-from yolo_viz.scene import Scene
+from yolo_viz.families.catalogue import V1, V4
+from yolo_viz.scene.model import Scene
 
 
 @st.composite

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from yolo_viz.scene import load_scene
+from yolo_viz.scene.model import load_scene
 
 
 class BoardDriver:

@@ -12,7 +12,7 @@ from yolo_viz.datasets.example import example_dataset
 from yolo_viz.datasets.findings import CODES
 from yolo_viz.datasets.scenes import v1_scene, v4_scene
 from yolo_viz.datasets.targets import INPUT_SIDES, Target, centres_per_cell, image_round_trip, lost_boxes
-from yolo_viz.pictures import from_data_url
+from yolo_viz.io.pictures import from_data_url
 
 targets = st.builds(
     Target,

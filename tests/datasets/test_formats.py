@@ -10,8 +10,8 @@ from PIL import Image
 from tests.datasets.sets import BOX, CASES, PHOTO, ROW, boxes, coco, found, picture, read, table, voc
 from yolo_viz.datasets import read_dataset
 from yolo_viz.datasets.document import Document
-from yolo_viz.datasets.files import UnreadableError
 from yolo_viz.datasets.formats import FORMATS
+from yolo_viz.datasets.sources import UnreadableError
 from yolo_viz.errors import InputError
 
 PEACH = {"a.jpg": [["pêche", 20.5, 20, 60, 60]]}

@@ -9,9 +9,9 @@ from streamlit.runtime.uploaded_file_manager import UploadedFileRec
 from streamlit.testing.v1 import AppTest
 
 from tests.datasets.sets import CASES, PHOTO, table, write, zipped
-from yolo_viz import launch
-from yolo_viz.figures.audit_report import STYLE
-from yolo_viz.paths import APP_ROOT
+from yolo_viz.datasets.figures.audit_report import STYLE
+from yolo_viz.runtime import launch
+from yolo_viz.runtime.paths import APP_ROOT
 from yolo_viz.ui import upload_memory
 
 VIEWS = ("Summary", "Findings", "Gallery", "Round trip", "Plots", "Anchors")

@@ -9,11 +9,11 @@ from PIL import Image
 from tests.datasets.sets import PHOTO, ROW, found, read, table, voc, write, zipped
 from yolo_viz.datasets import audit_dataset, limits, read_dataset
 from yolo_viz.datasets.audit import to_csv
+from yolo_viz.datasets.figures.audit_report import audit_report
+from yolo_viz.datasets.figures.dataset_pictures import round_trip_pair
+from yolo_viz.datasets.figures.dataset_plots import class_balance
 from yolo_viz.datasets.targets import Target
 from yolo_viz.errors import InputError
-from yolo_viz.figures.audit_report import audit_report
-from yolo_viz.figures.dataset_pictures import round_trip_pair
-from yolo_viz.figures.dataset_plots import class_balance
 
 GOOD = {"a.jpg": PHOTO, "a.txt": ROW}
 

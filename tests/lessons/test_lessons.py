@@ -2,14 +2,14 @@ import re
 
 import pytest
 
-from yolo_viz import launch
+from yolo_viz.board.evaluation import descend
+from yolo_viz.board.frame import frame_of
 from yolo_viz.errors import InputError
-from yolo_viz.evaluation import descend
-from yolo_viz.figures.frame import frame_of
-from yolo_viz.figures.panels import panels_of
-from yolo_viz.figures.view import View
 from yolo_viz.lessons.cards import lesson_card
 from yolo_viz.lessons.files import lesson_paths, load_lesson
+from yolo_viz.plots.panels import panels_of
+from yolo_viz.runtime import launch
+from yolo_viz.scene.view import View
 
 STEPS = [
     pytest.param(name, index, step, id=f"{name}-{index + 1}")

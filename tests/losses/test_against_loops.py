@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from tests.losses.plain_loops import v1_terms, v4_terms
 from tests.strategies import any_scene
 from yolo_viz import compute_loss, evaluate
-from yolo_viz.losses.catalogue import V1
+from yolo_viz.families.catalogue import V1
 
 
 def loop_terms(scene, prediction, held):

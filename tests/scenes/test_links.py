@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from tests.strategies import any_scene
 from yolo_viz import InputError, evaluate, example_scene
-from yolo_viz.figures.view import View
-from yolo_viz.links import link_text, parse_link
-from yolo_viz.scene import parse_scene
+from yolo_viz.scene.links import link_text, parse_link
+from yolo_viz.scene.model import parse_scene
+from yolo_viz.scene.view import View
 
 STORED = json.loads((Path(__file__).parent.parent / "stored" / "scenes_v1.json").read_text())
 LINK = link_text(example_scene(), View())

@@ -4,8 +4,8 @@ from hypothesis import given
 
 from tests.strategies import any_scene
 from yolo_viz import descend, evaluate, example_scene
-from yolo_viz.figures.families import present
-from yolo_viz.figures.view import View
+from yolo_viz.board.presenters import present
+from yolo_viz.scene.view import View
 
 pytestmark = pytest.mark.usefixtures("compiled")
 EXAMPLES = ["three-shapes", "anchors"]

@@ -10,10 +10,10 @@ from PIL import Image, ImageOps
 
 from tests.strategies import any_scene
 from yolo_viz import InputError, Scene, limits
-from yolo_viz.conversions import in_other_family, with_photo
-from yolo_viz.pictures import from_data_url, open_photo
-from yolo_viz.predictions.files import with_prediction_file
-from yolo_viz.scene import parse_scene
+from yolo_viz.io.pictures import from_data_url, open_photo
+from yolo_viz.scene.conversions import in_other_family, with_photo
+from yolo_viz.scene.model import parse_scene
+from yolo_viz.scene.prediction_file import with_prediction_file
 
 
 @given(any_scene)

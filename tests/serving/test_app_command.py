@@ -7,8 +7,8 @@ import psutil
 import pytest
 from typer.testing import CliRunner
 
-from yolo_viz import launch
 from yolo_viz.cli.main import cli
+from yolo_viz.runtime import launch
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from yolo_viz.figures import training as charts
-from yolo_viz.figures.training_gallery import Gallery, gallery_html
+from yolo_viz.training import curves as charts
+from yolo_viz.training.gallery import Gallery, gallery_html
 from yolo_viz.training.records import ClassCurve, Evaluation
 from yolo_viz.training.runs import Curve
 from yolo_viz.training.settings import RunSettings

@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 from tests.browser import ROOT
 from yolo_viz.datasets.anchors import fit_anchors
 from yolo_viz.datasets.example import example_dataset
-from yolo_viz.launch import RUNS_VARIABLE
+from yolo_viz.runtime.launch import RUNS_VARIABLE
 from yolo_viz.training.queue import TrainingQueue
 from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run, write_record

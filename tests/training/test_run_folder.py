@@ -4,7 +4,7 @@ import pytest
 from filelock import FileLock
 
 from yolo_viz import InputError, predict
-from yolo_viz.pictures import from_data_url
+from yolo_viz.io.pictures import from_data_url
 from yolo_viz.training.recorder import Recorder
 from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run, replacing, write_record

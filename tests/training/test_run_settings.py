@@ -50,7 +50,14 @@ def test_bad_settings_name_their_cause(fields, cause):
 
 def test_what_the_server_reads_needs_no_tensorflow():
     modules = ", ".join(
-        f"yolo_viz.training.{name}" for name in ("runs", "shapes", "shipped", "api", "prediction")
+        f"yolo_viz.{name}"
+        for name in (
+            "training.runs",
+            "scene.shapes",
+            "networks.shipped",
+            "training.api",
+            "training.prediction",
+        )
     )
     subprocess.run(
         [

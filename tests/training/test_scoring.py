@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from yolo_viz import LossSettings
-from yolo_viz.training.evaluation import detect, evaluate
+from yolo_viz.training.scoring import detect, evaluate
 
 NOTHING = np.zeros((0, 6))
 

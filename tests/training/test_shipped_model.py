@@ -5,10 +5,10 @@ import pytest
 from PIL import Image
 
 from yolo_viz import InputError, Scene
-from yolo_viz.pictures import to_data_url
-from yolo_viz.training.evaluation import detect, evaluate
-from yolo_viz.training.shapes import paint_scene, scatter
-from yolo_viz.training.shipped import model_file, predict_scene
+from yolo_viz.io.pictures import to_data_url
+from yolo_viz.networks.shipped import model_file, predict_scene
+from yolo_viz.scene.shapes import paint_scene, scatter
+from yolo_viz.training.scoring import detect, evaluate
 
 both_families = pytest.mark.parametrize("loss", ["v1-nilboy", "v4-tiny"])
 

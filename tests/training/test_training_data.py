@@ -8,13 +8,13 @@ from PIL import Image, ImageDraw
 
 from tests.training.drawn_sets import STYLES, write_set
 from yolo_viz import Box, InputError, Scene, read_dataset
-from yolo_viz.encoding.grid import Grid
+from yolo_viz.geometry import Grid
+from yolo_viz.scene.shapes import paint_scene
 from yolo_viz.training.captchas import CHARACTERS, random_captcha
 from yolo_viz.training.data import captcha_data, scene_data, shapes_data
 from yolo_viz.training.dataset import dataset_data, split_pictures
 from yolo_viz.training.framing import boxes_in, framed, jittered
 from yolo_viz.training.settings import RunSettings
-from yolo_viz.training.shapes import paint_scene
 
 seeds = st.integers(0, 2**32 - 1)
 SQUARE = STYLES["square"]

@@ -30,8 +30,8 @@ def app(
     """Start the app. Other options go to `streamlit run`."""
     from streamlit.web import cli as streamlit_cli
 
-    from yolo_viz import launch
-    from yolo_viz.paths import APP_ROOT
+    from yolo_viz.runtime import launch
+    from yolo_viz.runtime.paths import APP_ROOT
 
     folders = {
         launch.DATA_VARIABLE: data,

@@ -90,7 +90,7 @@ def _printable(line: str) -> str:
 
 
 def _write_report(result: "Audit", path: Path) -> None:
-    from yolo_viz.figures.audit_report import audit_report
+    from yolo_viz.datasets.figures.audit_report import audit_report
 
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,7 @@ import typer
 from yolo_viz.errors import InputError
 
 if TYPE_CHECKING:
-    from yolo_viz.encoding.diagnosis import Diagnosis
+    from yolo_viz.checks.encoder.diagnosis import Diagnosis
 
 _CELLS_SHOWN = 10
 
@@ -38,12 +38,12 @@ def check(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Name the mistake in a target tensor. Exits 0 if it is correct, 1 if not, 2 on bad input."""
-    from yolo_viz.arrays import parse_arrays
-    from yolo_viz.encoding.diagnosis import check_target
-    from yolo_viz.encoding.fitting import fit_layouts
-    from yolo_viz.encoding.layout import as_layout
-    from yolo_viz.json_files import read_bytes
-    from yolo_viz.scene import load_scene
+    from yolo_viz.checks.encoder.diagnosis import check_target
+    from yolo_viz.checks.encoder.fitting import fit_layouts
+    from yolo_viz.checks.encoder.layout import as_layout
+    from yolo_viz.io.arrays import parse_arrays
+    from yolo_viz.io.json_files import read_bytes
+    from yolo_viz.scene.model import load_scene
 
     scene, name = load_scene(scene_file), str(target_file)
     arrays = parse_arrays(read_bytes(target_file), name)

@@ -9,7 +9,7 @@ import typer
 from yolo_viz.errors import InputError
 
 if TYPE_CHECKING:
-    from yolo_viz.evaluation import Evaluation
+    from yolo_viz.board.evaluation import Evaluation
 
 
 def loss(
@@ -19,16 +19,16 @@ def loss(
     ] = False,
 ) -> None:
     """Compute the loss of scene files."""
-    from yolo_viz.scene import load_scene
+    from yolo_viz.scene.model import load_scene
 
     loaded = [load_scene(path) for path in scenes]  # first, so that a bad file does not wait for TensorFlow
 
-    from yolo_viz.tensorflow_start import start_on_cpu
+    from yolo_viz.runtime.tensorflow_start import start_on_cpu
 
     start_on_cpu()
-    from yolo_viz.evaluation import evaluate
-    from yolo_viz.figures.exports import loss_tensors
-    from yolo_viz.plain_json import to_json
+    from yolo_viz.board.evaluation import evaluate
+    from yolo_viz.board.exports import loss_tensors
+    from yolo_viz.io.plain_json import to_json
 
     for path, scene in zip(scenes, loaded, strict=True):
         try:
@@ -46,8 +46,8 @@ def _print_tables(path: Path, evaluation: "Evaluation") -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    from yolo_viz.figures.families import present
-    from yolo_viz.figures.view import View
+    from yolo_viz.board.presenters import present
+    from yolo_viz.scene.view import View
 
     scene, console = evaluation.scene, Console(markup=False, highlight=False, emoji=False)
     console.print(f"{path}: {scene.loss}, {scene.width}x{scene.height} px", style="bold", soft_wrap=True)

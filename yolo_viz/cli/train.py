@@ -65,7 +65,7 @@ def train(
 
     Exits 0 when the budget is spent, 1 when the run fails, 2 on bad input and 130 when it is stopped.
     """
-    from yolo_viz.json_files import parse_json
+    from yolo_viz.io.json_files import parse_json
     from yolo_viz.training import api
 
     given = {

@@ -6,11 +6,11 @@ import numpy as np
 
 from yolo_viz.datasets.dataset import Dataset
 from yolo_viz.datasets.targets import STRIDES, Target, input_sizes
-from yolo_viz.encoding.shapes import shape_iou
 from yolo_viz.errors import InputError
-from yolo_viz.json_files import validate
-from yolo_viz.losses.catalogue import V4
-from yolo_viz.settings import LossSettings
+from yolo_viz.families.catalogue import V4
+from yolo_viz.families.settings import LossSettings
+from yolo_viz.families.shape_match import shape_iou
+from yolo_viz.io.json_files import validate
 
 _MOST_FITTED = 5000  # boxes: more moves the anchors very little. The scores use every box.
 _STARTS, _MOST_ROUNDS = 4, 40

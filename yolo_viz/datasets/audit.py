@@ -11,8 +11,8 @@ import numpy as np
 
 from yolo_viz.datasets.dataset import Dataset
 from yolo_viz.datasets.findings import CODES, Finding, quoted
-from yolo_viz.encoding.grid import Grid
 from yolo_viz.errors import InputError
+from yolo_viz.geometry import Grid
 
 LARGEST_GRID = 4096
 COLUMNS = ("code", "image", "file", "place", "class", "box", "cause", "advice")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from yolo_viz.datasets import names
 from yolo_viz.datasets.document import Document
-from yolo_viz.datasets.files import UnreadableError
+from yolo_viz.datasets.sources import UnreadableError
 from yolo_viz.datasets.tables import DELIMITERS, rows_of
 from yolo_viz.datasets.written import class_index
 

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from yolo_viz import limits, pictures
-from yolo_viz.datasets.files import Files, UnreadableError
+from yolo_viz import limits
 from yolo_viz.datasets.findings import Finding
+from yolo_viz.datasets.sources import Files, UnreadableError
 from yolo_viz.errors import InputError
+from yolo_viz.io import pictures
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any
 from xml.etree import ElementTree
 
-from yolo_viz.datasets.files import UnreadableError
 from yolo_viz.datasets.findings import quoted
+from yolo_viz.datasets.sources import UnreadableError
 
 # JSON allows half of a UTF-16 pair, which no page or terminal can then show.
 _LONE_SURROGATE = re.compile(

@@ -4,7 +4,7 @@ import functools
 
 from yolo_viz.datasets.dataset import Dataset
 from yolo_viz.datasets.reading import read_dataset
-from yolo_viz.paths import ASSETS
+from yolo_viz.runtime.paths import ASSETS
 
 EXAMPLE = ASSETS / "faulty-shapes"
 

@@ -4,9 +4,10 @@ from typing import IO
 
 from PIL import Image
 
-from yolo_viz import limits, pictures
-from yolo_viz.datasets.files import Files, UnreadableError
+from yolo_viz import limits
+from yolo_viz.datasets.sources import Files, UnreadableError
 from yolo_viz.errors import InputError
+from yolo_viz.io import pictures
 
 _END_MARKS = {"JPEG": b"\xff\xd9", "MPO": b"\xff\xd9", "PNG": b"IEND"}
 _TAIL_BYTES = 4096

@@ -4,11 +4,11 @@ import pickle
 from functools import partial
 from pathlib import Path
 
-from yolo_viz import low_priority
 from yolo_viz.datasets import limits
 from yolo_viz.datasets.dataset import Dataset
 from yolo_viz.datasets.reading import Progress, read_dataset
 from yolo_viz.errors import InputError
+from yolo_viz.runtime import low_priority
 
 
 def read_in_process(path: Path, copy: str | None, most_bytes: int, progress: Progress) -> tuple[Dataset, int]:

@@ -16,11 +16,11 @@ from yolo_viz.datasets.class_lists import rank_as_class_list
 from yolo_viz.datasets.class_names import ClassNames
 from yolo_viz.datasets.copies import Copy, find_copies
 from yolo_viz.datasets.dataset import Dataset
-from yolo_viz.datasets.files import UnreadableError, list_files
 from yolo_viz.datasets.findings import Finding, quoted
 from yolo_viz.datasets.formats import FORMATS
 from yolo_viz.datasets.image_sizes import image_size
 from yolo_viz.datasets.matching import ImageIndex, match_images, name_as_written
+from yolo_viz.datasets.sources import UnreadableError, list_files
 from yolo_viz.datasets.splits import find_splits
 from yolo_viz.datasets.survey import LABEL_SUFFIXES, Survey
 from yolo_viz.datasets.written import Entry, LabelFile

@@ -3,12 +3,13 @@
 import numpy as np
 from PIL import ImageOps
 
-from yolo_viz import limits, pictures
+from yolo_viz import limits
 from yolo_viz.datasets.dataset import Dataset, LabelledImage
 from yolo_viz.datasets.targets import LETTERBOX, Target
-from yolo_viz.json_files import validate
-from yolo_viz.scene import Scene
-from yolo_viz.settings import LossSettings
+from yolo_viz.families.settings import LossSettings
+from yolo_viz.io import pictures
+from yolo_viz.io.json_files import validate
+from yolo_viz.scene.model import Scene
 
 _MOST_CLASSES_KEPT = 20  # a set with more brings only the image's own, or the board is slow and crowded
 _PICTURE_SIDE = 800

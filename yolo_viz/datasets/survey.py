@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from yolo_viz.datasets import limits, names
 from yolo_viz.datasets.class_lists import ClassList, rank_as_class_list, read_class_list
 from yolo_viz.datasets.document import Document
-from yolo_viz.datasets.files import Files, UnreadableError
 from yolo_viz.datasets.findings import Finding
 from yolo_viz.datasets.formats import FORMATS
 from yolo_viz.datasets.matching import ImageIndex
+from yolo_viz.datasets.sources import Files, UnreadableError
 from yolo_viz.datasets.written import Entry, LabelFile, Problem
 
 LABEL_SUFFIXES = {suffix for reader in FORMATS for suffix in reader.SUFFIXES}

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from yolo_viz.datasets.dataset import Dataset, LabelledImage
-from yolo_viz.encoding.grid import RESIZES, Grid, Resize, round_trip
-from yolo_viz.losses.catalogue import V4
+from yolo_viz.families.catalogue import V4
+from yolo_viz.geometry import RESIZES, Grid, Resize, round_trip
 
 STRIDES = (32, 16)
 INPUT_SIDES = (160, 224, 320, 416, 512, 608, 640)

@@ -8,13 +8,13 @@ import numpy as np
 from jinja2 import StrictUndefined, TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from yolo_viz.board.frame import Frame, frame_of
 from yolo_viz.errors import InputError
-from yolo_viz.figures.frame import Frame, frame_of
-from yolo_viz.figures.panels import Panel, Row, Table, number
-from yolo_viz.figures.view import View
 from yolo_viz.lessons.facts import Facts, facts_at, facts_of
 from yolo_viz.lessons.files import Step, lesson_paths, load_lesson
-from yolo_viz.scene import Scene
+from yolo_viz.plots.panels import Panel, Row, Table, number
+from yolo_viz.scene.model import Scene
+from yolo_viz.scene.view import View
 
 _TEXT_ERRORS = (TemplateError, LookupError, TypeError, ValueError, ArithmeticError)
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from yolo_viz.evaluation import descend
-from yolo_viz.figures.frame import Frame, frame_of
-from yolo_viz.figures.overlap import Overlap
-from yolo_viz.figures.panels import panels_of
-from yolo_viz.figures.view import View
-from yolo_viz.scene import Scene, parse_scene
+from yolo_viz.board.evaluation import descend
+from yolo_viz.board.frame import Frame, frame_of
+from yolo_viz.board.overlap import Overlap
+from yolo_viz.plots.panels import panels_of
+from yolo_viz.scene.model import Scene, parse_scene
+from yolo_viz.scene.view import View
 
 Facts = dict[str, Any]
 

@@ -7,13 +7,13 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import Field, model_validator
 
-from yolo_viz import launch
 from yolo_viz.errors import InputError
-from yolo_viz.examples import example_scenes
-from yolo_viz.figures.view import View
-from yolo_viz.json_files import read_bytes, validate
-from yolo_viz.scene import Scene, parse_scene
-from yolo_viz.settings import Record
+from yolo_viz.families.settings import Record
+from yolo_viz.io.json_files import read_bytes, validate
+from yolo_viz.runtime import launch
+from yolo_viz.scene.examples import example_scenes
+from yolo_viz.scene.model import Scene, parse_scene
+from yolo_viz.scene.view import View
 
 
 class Step(Record):

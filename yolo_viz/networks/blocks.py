@@ -8,8 +8,8 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 
-from yolo_viz.losses.catalogue import V1
-from yolo_viz.settings import LossSettings
+from yolo_viz.families.catalogue import V1
+from yolo_viz.families.settings import LossSettings
 
 Tensor: TypeAlias = keras.KerasTensor
 

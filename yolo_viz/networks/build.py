@@ -9,11 +9,11 @@ import numpy as np
 import tensorflow as tf
 
 from yolo_viz.errors import InputError
+from yolo_viz.families.settings import LossSettings
 from yolo_viz.networks.csp import csp_network
 from yolo_viz.networks.nilboy import nilboy_network
 from yolo_viz.networks.resnet import resnet_network
 from yolo_viz.networks.small import small_network
-from yolo_viz.settings import LossSettings
 from yolo_viz.training.records import Layer
 from yolo_viz.training.settings import DENSE_HEADS
 

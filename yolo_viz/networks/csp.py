@@ -7,8 +7,8 @@ import numpy as np
 from keras import layers
 
 from yolo_viz.errors import InputError
+from yolo_viz.families.settings import LossSettings
 from yolo_viz.networks.blocks import Tensor, centred, convolution, convolutional_head, picture_input
-from yolo_viz.settings import LossSettings
 
 _conv = partial(convolution, slope=0.3, bias=True)
 

@@ -6,8 +6,8 @@ import keras
 from keras import layers
 from keras.initializers import TruncatedNormal
 
+from yolo_viz.families.settings import LossSettings
 from yolo_viz.networks.blocks import centred, picture_input
-from yolo_viz.settings import LossSettings
 
 _FILTERS = (16, 32, 64, 128, 256, 512, 1024, 1024, 1024)
 _POOLED = 6

@@ -3,7 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
-from yolo_viz.losses.objective import Decoded
+from yolo_viz.families.tensors.objective import Decoded
 
 
 def detections(

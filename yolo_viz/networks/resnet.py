@@ -9,9 +9,9 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from yolo_viz.errors import InputError
+from yolo_viz.families.settings import LossSettings
 from yolo_viz.networks.blocks import Tensor, convolution, picture_input
 from yolo_viz.networks.small import heads
-from yolo_viz.settings import LossSettings
 
 REPOSITORY, WEIGHTS_FILE = "timm/resnet18.a1_in1k", "model.safetensors"
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])

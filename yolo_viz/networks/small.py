@@ -6,6 +6,7 @@ import keras
 import numpy as np
 from keras import layers
 
+from yolo_viz.families.settings import LossSettings
 from yolo_viz.networks.blocks import (
     Tensor,
     batch_norm,
@@ -16,7 +17,6 @@ from yolo_viz.networks.blocks import (
     picture_input,
     resized,
 )
-from yolo_viz.settings import LossSettings
 
 _EDGE_FILTERS, _COLOUR_FILTERS = 12, 4
 _FILTERS = (32, 64, 64, 64)

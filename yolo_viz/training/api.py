@@ -7,8 +7,8 @@ from typing import Any
 
 from yolo_viz import limits
 from yolo_viz.errors import InputError
-from yolo_viz.json_files import parse_json, read_bytes
-from yolo_viz.scene import Scene, load_scene
+from yolo_viz.io.json_files import parse_json, read_bytes
+from yolo_viz.scene.model import Scene, load_scene
 from yolo_viz.training.execution import execute
 from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run

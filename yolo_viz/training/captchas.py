@@ -5,7 +5,7 @@ from random import Random
 
 from PIL import Image, ImageDraw, ImageFont
 
-from yolo_viz.training.shapes import Shape
+from yolo_viz.scene.shapes import Shape
 
 CHARACTERS = tuple("23456789ABCDEFGHJKMNPQRSTUVWXYZ")  # no 0, 1, I, L or O, which look alike
 WIDTH, HEIGHT = 480, 180

@@ -10,14 +10,14 @@ from typing import Any, Literal
 import numpy as np
 from PIL import Image
 
-from yolo_viz.json_files import validate
-from yolo_viz.losses.catalogue import V1, V4
-from yolo_viz.pictures import from_data_url
-from yolo_viz.scene import Scene
-from yolo_viz.settings import LossSettings
+from yolo_viz.families.catalogue import V1, V4
+from yolo_viz.families.settings import LossSettings
+from yolo_viz.io.json_files import validate
+from yolo_viz.io.pictures import from_data_url
+from yolo_viz.scene.model import Scene
+from yolo_viz.scene.shapes import random_shapes, scene_picture
 from yolo_viz.training import captchas
 from yolo_viz.training.settings import RunSettings
-from yolo_viz.training.shapes import random_shapes, scene_picture
 
 HELD_OUT = 500  # generated pictures
 Size = tuple[int, int]

@@ -14,9 +14,9 @@ import numpy as np
 from PIL import Image
 
 from yolo_viz.datasets import Dataset, read_dataset
-from yolo_viz.datasets.files import list_files
-from yolo_viz.encoding.grid import Grid, Resize
+from yolo_viz.datasets.sources import list_files
 from yolo_viz.errors import InputError
+from yolo_viz.geometry import Grid, Resize
 from yolo_viz.training.data import Data, Sample, Size, loss_settings
 from yolo_viz.training.framing import bar_colour, boxes_in, fitted_area, framed, jittered
 from yolo_viz.training.settings import DENSE_HEADS, RunSettings

@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from yolo_viz.errors import InputError
-from yolo_viz.tensorflow_start import start_for_networks
+from yolo_viz.runtime.tensorflow_start import start_for_networks
 from yolo_viz.training.recorder import Recorder
 from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run

@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageStat
 
-from yolo_viz.encoding.grid import Resize
+from yolo_viz.geometry import Resize
 
 # Only what leaves every kind of class alone. A mirror would turn a left arrow into a right one, a change of
 # hue a red shape into a green one, and a stretch a square into a rectangle.

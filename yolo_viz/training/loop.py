@@ -12,13 +12,13 @@ from PIL import Image
 
 from yolo_viz import limits
 from yolo_viz.errors import InputError
-from yolo_viz.pictures import to_data_url
-from yolo_viz.scene import Scene, boxes_from_rows
+from yolo_viz.io.pictures import to_data_url
+from yolo_viz.scene.model import Scene, boxes_from_rows
 from yolo_viz.training.data import Data, captcha_data, scene_data, shapes_data
 from yolo_viz.training.devices import choose_placement
-from yolo_viz.training.evaluation import detect, evaluate
 from yolo_viz.training.recorder import Recorder
 from yolo_viz.training.runs import write_record
+from yolo_viz.training.scoring import detect, evaluate
 from yolo_viz.training.session import Session
 from yolo_viz.training.settings import NETWORKS, RunSettings
 from yolo_viz.training.tensorboard import ScalarWriter

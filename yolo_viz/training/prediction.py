@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from yolo_viz.encoding.grid import RESIZES
 from yolo_viz.errors import InputError
-from yolo_viz.pictures import load_photo
-from yolo_viz.tensorflow_start import start_for_networks
+from yolo_viz.geometry import RESIZES
+from yolo_viz.io.pictures import load_photo
+from yolo_viz.runtime.tensorflow_start import start_for_networks
 from yolo_viz.training.framing import bar_colour, fitted_area, framed
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import NMS_IOU, THRESHOLD
@@ -44,7 +44,7 @@ class Detector:
         self, image: str | Path, threshold: float = THRESHOLD, nms_iou: float = NMS_IOU
     ) -> dict[str, Any]:
         """{"image", "boxes": [{"xyxy", "class", "score"}]}: best first, in the upright picture's pixels."""
-        from yolo_viz.training.evaluation import detect
+        from yolo_viz.training.scoring import detect
 
         if not isinstance(image, str | os.PathLike):
             raise InputError(f"an image is given as the path of its file, not as {type(image).__name__}")

@@ -11,7 +11,7 @@ from importlib import import_module
 import psutil
 
 from yolo_viz.errors import InputError
-from yolo_viz.tensorflow_start import start_for_networks
+from yolo_viz.runtime.tensorflow_start import start_for_networks
 from yolo_viz.training.execution import execute
 from yolo_viz.training.runs import Run
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from yolo_viz.errors import InputError
-from yolo_viz.paths import IMPORT_ROOT
+from yolo_viz.runtime.paths import IMPORT_ROOT
 from yolo_viz.training.queue_limits import QueueLimits
 from yolo_viz.training.queue_line import Line, Ticket
 from yolo_viz.training.runs import KILLED, Run

@@ -8,9 +8,10 @@ from random import Random
 from PIL import Image
 from rich.progress import track
 
-from yolo_viz.settings import LossSettings
-from yolo_viz.tensorflow_start import start_for_networks
-from yolo_viz.training import shapes, shipped
+from yolo_viz.families.settings import LossSettings
+from yolo_viz.networks import shipped
+from yolo_viz.runtime.tensorflow_start import start_for_networks
+from yolo_viz.scene import shapes
 from yolo_viz.training.data import Size, generated_data
 from yolo_viz.training.records import LAYER_TABLES, Layer, LayerTables
 from yolo_viz.training.settings import NETWORKS, RunSettings

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from yolo_viz.scene import Scene
+from yolo_viz.scene.model import Scene
 from yolo_viz.training.records import Evaluation, Status
 from yolo_viz.training.runs import Run, replacing, write_record
 

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from yolo_viz.paths import ASSETS
-from yolo_viz.settings import LossSettings, Record
+from yolo_viz.families.settings import LossSettings, Record
+from yolo_viz.runtime.paths import ASSETS
 
 LAYER_TABLES = ASSETS / "models" / "layers.json"
 

@@ -23,11 +23,11 @@ import numpy as np
 import orjson
 from filelock import FileLock, Timeout
 
-from yolo_viz.arrays import parse_arrays
 from yolo_viz.errors import InputError
-from yolo_viz.json_files import Model, parse_model, read_bytes
-from yolo_viz.scene import Scene, load_scene
-from yolo_viz.settings import Record
+from yolo_viz.families.settings import Record
+from yolo_viz.io.arrays import parse_arrays
+from yolo_viz.io.json_files import Model, parse_model, read_bytes
+from yolo_viz.scene.model import Scene, load_scene
 from yolo_viz.training.records import Evaluation, Fault, Plan, Status
 from yolo_viz.training.settings import RunSettings
 

@@ -10,10 +10,10 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from yolo_viz import limits
-from yolo_viz.json_files import FieldError, validate
-from yolo_viz.losses.catalogue import LOSSES, V1, Family
-from yolo_viz.scene import Scene
-from yolo_viz.settings import LossSettings, Name, Record, ScaleAnchors
+from yolo_viz.families.catalogue import LOSSES, V1, Family
+from yolo_viz.families.settings import LossSettings, Name, Record, ScaleAnchors
+from yolo_viz.io.json_files import FieldError, validate
+from yolo_viz.scene.model import Scene
 
 VERSION = 1
 MOST_STEPS = 10_000_000

@@ -8,11 +8,11 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from yolo_viz.losses.metrics import v4_metrics
-from yolo_viz.losses.objective import LossRecord, compute_loss
-from yolo_viz.losses.v4 import V4Record
+from yolo_viz.families.settings import LossSettings
+from yolo_viz.families.tensors.objective import LossRecord, compute_loss
+from yolo_viz.families.yolov4.loss import V4Record
+from yolo_viz.families.yolov4.metrics import v4_metrics
 from yolo_viz.networks.build import forward
-from yolo_viz.settings import LossSettings
 from yolo_viz.training.devices import Placement
 from yolo_viz.training.settings import RunSettings
 

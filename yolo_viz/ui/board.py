@@ -9,18 +9,18 @@ from typing import Any
 import streamlit as st
 
 from yolo_viz import limits
-from yolo_viz.encoding.grid import Grid
 from yolo_viz.errors import InputError
-from yolo_viz.examples import example_scene, example_scenes
-from yolo_viz.figures import palette
-from yolo_viz.figures.panels import Mark, Row
-from yolo_viz.figures.view import View
+from yolo_viz.families.catalogue import LOSSES, V1
+from yolo_viz.families.settings import ANCHORS_IN_CELLS
+from yolo_viz.geometry import Grid
+from yolo_viz.io.plain_json import to_json
 from yolo_viz.lessons.files import Lesson
-from yolo_viz.losses.catalogue import LOSSES, V1
-from yolo_viz.paths import APP_ROOT
-from yolo_viz.plain_json import to_json
-from yolo_viz.scene import Scene, parse_scene
-from yolo_viz.settings import ANCHORS_IN_CELLS
+from yolo_viz.plots import palette
+from yolo_viz.plots.panels import Mark, Row
+from yolo_viz.runtime.paths import APP_ROOT
+from yolo_viz.scene.examples import example_scene, example_scenes
+from yolo_viz.scene.model import Scene, parse_scene
+from yolo_viz.scene.view import View
 from yolo_viz.ui.routes import STATIC_URL
 from yolo_viz.ui.widgets import plain
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from yolo_viz import launch
 from yolo_viz.datasets import Dataset, limits
 from yolo_viz.datasets.example import example_dataset
 from yolo_viz.errors import InputError
+from yolo_viz.runtime import launch
 from yolo_viz.ui.labels.folders import offered_sets
 from yolo_viz.ui.labels.readings import Readings
 from yolo_viz.ui.labels.uploads import Uploads

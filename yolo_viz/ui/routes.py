@@ -19,8 +19,8 @@ from starlette.staticfiles import StaticFiles
 
 from yolo_viz import limits
 from yolo_viz.errors import InputError
-from yolo_viz.links import parse_link
-from yolo_viz.plain_json import to_json
+from yolo_viz.io.plain_json import to_json
+from yolo_viz.scene.links import parse_link
 from yolo_viz.ui import worker
 from yolo_viz.ui.visitor import COOKIE
 
@@ -63,7 +63,7 @@ def _heavy_place(visitor: str, size: int) -> Iterator[None]:
 
 async def _ask_worker(request: Request, light_only: bool) -> bytes | None:
     body = await asyncio.wait_for(request.body(), _UPLOAD_SECONDS)
-    call = ("yolo_viz.ui.actions:answer", request.path_params["action"], body, light_only)
+    call = ("yolo_viz.board.actions:answer", request.path_params["action"], body, light_only)
     lane = _light_lane if light_only else _heavy_lane
     return await asyncio.get_running_loop().run_in_executor(lane, worker.call, *call)
 

@@ -15,7 +15,7 @@ from multiprocessing.connection import Client, Connection
 from typing import Any
 
 from yolo_viz.errors import InputError
-from yolo_viz.paths import IMPORT_ROOT
+from yolo_viz.runtime.paths import IMPORT_ROOT
 
 
 class _Worker:

@@ -12,7 +12,7 @@ from multiprocessing import AuthenticationError
 from multiprocessing.connection import Connection, Listener
 
 from yolo_viz.errors import InputError
-from yolo_viz.tensorflow_start import start_on_cpu
+from yolo_viz.runtime.tensorflow_start import start_on_cpu
 
 
 def serve(connection: Connection) -> None:
@@ -39,7 +39,7 @@ def main() -> None:
     os.write(sys.stdout.fileno(), pickle.dumps(listener.address))
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nobody reads the pipe any more
     start_on_cpu()
-    from yolo_viz.ui import actions
+    from yolo_viz.board import actions
 
     actions.prepare()
     threading.Thread(target=accept, args=[listener], daemon=True).start()

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from yolo_viz.datasets import names
-from yolo_viz.datasets.files import UnreadableError
 from yolo_viz.datasets.findings import Corners
+from yolo_viz.datasets.sources import UnreadableError
 
 ToCorners = Callable[[float, float, float, float], Corners]
 

@@ -9,9 +9,9 @@ from typing import TypeVar
 import streamlit as st
 from cachetools import LRUCache, cached
 
-from yolo_viz import low_priority
 from yolo_viz.errors import InputError
-from yolo_viz.scene import Scene
+from yolo_viz.runtime import low_priority
+from yolo_viz.scene.model import Scene
 
 Result = TypeVar("Result")
 

@@ -7,8 +7,8 @@ from typing import Any, get_args
 import streamlit as st
 
 from yolo_viz import limits
-from yolo_viz.encoding.fitting import LayoutFit
-from yolo_viz.encoding.layout import PRESETS, Block, CentreUnit, Layout, SizeUnit, as_layout
+from yolo_viz.checks.encoder.fitting import LayoutFit
+from yolo_viz.checks.encoder.layout import PRESETS, Block, CentreUnit, Layout, SizeUnit, as_layout
 from yolo_viz.ui.widgets import input_errors_shown, plain
 
 _OWN = "My own layout"

@@ -6,15 +6,15 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from yolo_viz import limits
+from yolo_viz.checks.encoder.probes import revealing_scenes
 from yolo_viz.datasets import names
 from yolo_viz.datasets.scenes import v1_scene
 from yolo_viz.datasets.targets import Target
-from yolo_viz.encoding.probes import revealing_scenes
 from yolo_viz.errors import InputError
-from yolo_viz.examples import example_scenes
-from yolo_viz.json_files import validate
-from yolo_viz.losses.catalogue import V1
-from yolo_viz.scene import Scene, parse_scene
+from yolo_viz.families.catalogue import V1
+from yolo_viz.io.json_files import validate
+from yolo_viz.scene.examples import example_scenes
+from yolo_viz.scene.model import Scene, parse_scene
 from yolo_viz.ui.board import board_scene
 from yolo_viz.ui.dataset_picker import pick_dataset
 from yolo_viz.ui.encoder.uploads import kept_upload

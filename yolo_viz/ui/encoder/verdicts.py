@@ -6,8 +6,8 @@ from itertools import islice
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from yolo_viz.encoding.diagnosis import Diagnosis
-from yolo_viz.figures.encoder import channel_pages, comparison_rows, decoded_marks
+from yolo_viz.checks.encoder.diagnosis import Diagnosis
+from yolo_viz.checks.encoder.differences import channel_pages, comparison_rows, decoded_marks
 from yolo_viz.ui.board import show_panels
 from yolo_viz.ui.encoder.scenes import offer_scene
 from yolo_viz.ui.widgets import plain

@@ -9,8 +9,8 @@ from yolo_viz.datasets import Audit, Dataset
 from yolo_viz.datasets.audit import counted
 from yolo_viz.datasets.scenes import v1_scene, v4_scene
 from yolo_viz.datasets.targets import Target
-from yolo_viz.losses.catalogue import V4
-from yolo_viz.settings import LossSettings
+from yolo_viz.families.catalogue import V4
+from yolo_viz.families.settings import LossSettings
 from yolo_viz.ui.board import open_on_board
 from yolo_viz.ui.widgets import input_errors_shown
 

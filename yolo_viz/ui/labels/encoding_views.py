@@ -5,13 +5,13 @@ import streamlit as st
 from yolo_viz.datasets import Audit, Dataset
 from yolo_viz.datasets.anchors import FittedAnchors, fit_anchors
 from yolo_viz.datasets.audit import counted
+from yolo_viz.datasets.figures.dataset_pictures import round_trip_pair
+from yolo_viz.datasets.figures.dataset_plots import dataset_plots, sizes
 from yolo_viz.datasets.remembering import remembered
 from yolo_viz.datasets.scenes import v4_scene
 from yolo_viz.datasets.targets import INPUT_SIDES, STRIDES, Target, lost_boxes
-from yolo_viz.encoding.grid import RESIZES
-from yolo_viz.figures.dataset_pictures import round_trip_pair
-from yolo_viz.figures.dataset_plots import dataset_plots, sizes
-from yolo_viz.losses.catalogue import V4
+from yolo_viz.families.catalogue import V4
+from yolo_viz.geometry import RESIZES
 from yolo_viz.ui.board import open_on_board
 from yolo_viz.ui.labels.controls import accept_anchors, board_buttons, current_target, turn_pages
 from yolo_viz.ui.labels.header import LOST

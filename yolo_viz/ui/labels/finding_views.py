@@ -10,8 +10,8 @@ import streamlit as st
 
 from yolo_viz.datasets import Audit, Finding
 from yolo_viz.datasets.audit import COLUMNS, counted, table_row, to_csv
-from yolo_viz.figures.audit_report import summary_table
-from yolo_viz.figures.dataset_pictures import LARGE, marked_image
+from yolo_viz.datasets.figures.audit_report import summary_table
+from yolo_viz.datasets.figures.dataset_pictures import LARGE, marked_image
 from yolo_viz.ui.labels.controls import board_buttons, search, turn_pages
 from yolo_viz.ui.labels.header import show_what_was_read
 from yolo_viz.ui.widgets import plain

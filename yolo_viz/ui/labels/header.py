@@ -6,8 +6,8 @@ import streamlit as st
 
 from yolo_viz import limits
 from yolo_viz.datasets import Audit, Dataset, audit_dataset
-from yolo_viz.figures.audit_report import audit_report
-from yolo_viz.paths import APP_ROOT
+from yolo_viz.datasets.figures.audit_report import audit_report
+from yolo_viz.runtime.paths import APP_ROOT
 from yolo_viz.ui.widgets import plain
 
 LOST = (

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from yolo_viz.figures import training as charts
+from yolo_viz.training import curves as charts
 from yolo_viz.training.queue import run_number
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import RunSettings

@@ -5,8 +5,8 @@ from typing import Any
 import streamlit as st
 
 from yolo_viz import limits
-from yolo_viz.losses.catalogue import LOSSES, V4
-from yolo_viz.settings import LossSettings
+from yolo_viz.families.catalogue import LOSSES, V4
+from yolo_viz.families.settings import LossSettings
 from yolo_viz.training.settings import (
     DATA,
     LARGEST_BATCH,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from yolo_viz.losses.catalogue import LOSSES
+from yolo_viz.families.catalogue import LOSSES
 from yolo_viz.training.queue import run_number
 from yolo_viz.training.records import Layer, default_layers
 from yolo_viz.training.runs import Run

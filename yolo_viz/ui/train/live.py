@@ -4,8 +4,8 @@ import html
 
 import streamlit as st
 
-from yolo_viz.figures import training as charts
-from yolo_viz.figures.training_gallery import Gallery, gallery_html, preview_gallery
+from yolo_viz.training import curves as charts
+from yolo_viz.training.gallery import Gallery, gallery_html, preview_gallery
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import NMS_IOU, THRESHOLD, RunSettings
 from yolo_viz.ui.train import saved

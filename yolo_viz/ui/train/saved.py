@@ -7,10 +7,10 @@ import numpy as np
 import streamlit as st
 
 from yolo_viz.errors import InputError
-from yolo_viz.figures.training import History, thinned
-from yolo_viz.figures.training_gallery import Gallery, run_gallery
-from yolo_viz.launch import runs_folder
-from yolo_viz.losses.catalogue import LOSSES, V4
+from yolo_viz.families.catalogue import LOSSES, V4
+from yolo_viz.runtime.launch import runs_folder
+from yolo_viz.training.curves import History, thinned
+from yolo_viz.training.gallery import Gallery, run_gallery
 from yolo_viz.training.queue import TrainingQueue, run_number
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import RunSettings
@@ -76,7 +76,7 @@ def _detections(folder: Path, step: int, nms_iou: float, changed: tuple[int, int
     run = Run(folder)
     plan = run.plan()
     assert plan  # written before the first snapshot
-    function = "yolo_viz.training.evaluation:detect"
+    function = "yolo_viz.training.scoring:detect"
     return worker.call(function, plan.loss, run.snapshot(step).predictions, LEAST_CONFIDENCE, nms_iou)
 
 

@@ -11,11 +11,11 @@ import streamlit as st
 from yolo_viz.datasets import Dataset
 from yolo_viz.datasets.anchors import fit_anchors
 from yolo_viz.errors import InputError
-from yolo_viz.figures.training import RUN_COLOURS
-from yolo_viz.launch import data_folders
-from yolo_viz.losses.catalogue import LOSSES, V1
-from yolo_viz.paths import ASSETS
-from yolo_viz.settings import ScaleAnchors
+from yolo_viz.families.catalogue import LOSSES, V1
+from yolo_viz.families.settings import ScaleAnchors
+from yolo_viz.runtime.launch import data_folders
+from yolo_viz.runtime.paths import ASSETS
+from yolo_viz.training.curves import RUN_COLOURS
 from yolo_viz.training.settings import NETWORKS, RunSettings, run_settings
 from yolo_viz.ui.board import board_scene
 from yolo_viz.ui.dataset_picker import pick_dataset

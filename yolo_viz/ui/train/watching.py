@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from yolo_viz.errors import InputError
-from yolo_viz.figures.training import RUN_COLOURS
-from yolo_viz.launch import runs_folder
+from yolo_viz.runtime.launch import runs_folder
+from yolo_viz.training.curves import RUN_COLOURS
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import RunSettings
 from yolo_viz.ui.train import actions, saved

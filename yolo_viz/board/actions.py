@@ -1,0 +1,121 @@
+"""What the board can ask for. These run in the worker, keep no state, and take and give bytes."""
+
+import gc
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow as tf
+from pydantic import Field
+
+from yolo_viz.board.comparisons import kept_and_lost
+from yolo_viz.board.evaluation import descend, evaluate
+from yolo_viz.board.exports import html_report, tensors_npz
+from yolo_viz.board.frame import frame_of
+from yolo_viz.errors import InputError
+from yolo_viz.families.settings import Record, Side
+from yolo_viz.families.tensors.compiled import compile_from_now_on
+from yolo_viz.io.json_files import faults_named, parse_json, validate
+from yolo_viz.io.plain_json import to_json
+from yolo_viz.lessons.cards import lesson_card, runs_descent
+from yolo_viz.plots.heatmaps import heatmap_fields
+from yolo_viz.plots.panels import Row, panels_of
+from yolo_viz.scene import conversions
+from yolo_viz.scene.examples import example_scene
+from yolo_viz.scene.links import link_text
+from yolo_viz.scene.model import Scene, parse_scene
+from yolo_viz.scene.prediction_file import with_prediction_file
+from yolo_viz.scene.view import View
+
+_LIGHT_VALUES = 60_000  # a scene of this weight takes a few milliseconds
+
+
+class Request(Record):
+    """The first line of a request's body. The rest of the body is an uploaded file, if there is one."""
+
+    scene: Scene = Scene()
+    view: View = View()
+    steps: int = Field(0, ge=0, le=20)  # of descent, before drawing
+    rate: float | None = Field(None, gt=0, le=100)
+    size: tuple[Side, Side] = (1, 1)
+    ink: str = Field("#000000", pattern="^#[0-9a-f]{6}$")
+    file_name: str = Field("upload", max_length=300)
+
+
+def answer(action: str, body: bytes, light_only: bool) -> bytes | None:
+    """None if only light work was asked for and this is not."""
+    line, _, upload = body.partition(b"\n")
+    fields = parse_json(line, "the board")
+    if isinstance(fields, dict) and "scene" in fields:  # apart, so that its errors name the scene's fields
+        fields["scene"] = validate(Scene, fields["scene"], "this scene")
+    request = validate(Request, fields, "the board")
+    if action not in _ACTIONS:
+        raise InputError("the board asked for something unknown; reload the page")
+    if light_only and not _is_light(request):
+        return None
+    with faults_named("the changed scene"):
+        result = _ACTIONS[action](request, upload)
+    return result if isinstance(result, bytes) else to_json(result)
+
+
+def _is_light(request: Request) -> bool:
+    scene = request.scene
+    by_model = scene.recipe.source == "model" and scene.prediction is None
+    repeats = request.steps or request.view.mode == "compare" or runs_descent(request.view)
+    return scene.box_cell_values <= _LIGHT_VALUES and not by_model and not repeats
+
+
+def _frame(request: Request, _: bytes) -> dict[str, Any]:
+    scene = descend(request.scene, request.steps, request.rate) if request.steps else request.scene
+    frame = frame_of(scene, request.view)
+    reply = {"rows": frame.rows, "marks": frame.marks, "link": link_text(scene, frame.view), **frame.drawing}
+    if request.steps:
+        reply["prediction"] = scene.prediction
+    if frame.view.drawer == "families":
+        reply["families"] = kept_and_lost(scene)
+    if frame.view.lesson:
+        reply["card"], reply["rows"] = lesson_card(scene, frame)
+    return reply
+
+
+def _figure(request: Request, _: bytes) -> dict[str, Any]:
+    rows = frame_of(request.scene, request.view).rows
+    chosen = [panel for panel in panels_of(rows) if panel.name == request.view.map]
+    if not chosen:
+        raise InputError("that map is no longer shown")
+    return heatmap_fields([Row("", [*chosen])], ink=request.ink)
+
+
+_ACTIONS: dict[str, Callable[[Request, bytes], Any]] = {
+    "frame": _frame,
+    "figure": _figure,
+    "open-scene": lambda request, upload: parse_scene(upload, request.file_name).to_fields(),
+    "open-photo": lambda request, upload: conversions.with_photo(
+        request.scene, upload, request.file_name
+    ).to_fields(),
+    "open-prediction": lambda request, upload: with_prediction_file(
+        request.scene, upload, request.file_name
+    ).to_fields(),
+    "resize": lambda request, _: conversions.resized(request.scene, *request.size).to_fields(),
+    "other-family": lambda request, _: conversions.in_other_family(request.scene).to_fields(),
+    "save-scene": lambda request, _: request.scene.to_json().encode(),
+    "tensors": lambda request, _: tensors_npz(evaluate(request.scene)),
+    "report": lambda request, _: html_report(evaluate(request.scene)).encode(),
+}
+
+
+def prepare() -> None:
+    tf.config.threading.set_intra_op_parallelism_threads(1)  # so that one heavy scene takes one core at most
+    sys.setswitchinterval(0.001)  # and so that its Python hands over quickly to a light one's
+    compile_from_now_on()
+    evaluate(example_scene())
+    gc.freeze()  # a full collection over TensorFlow's objects would stall an edit for 100 ms
+
+
+def warm_up() -> None:
+    """Trace the other graphs before anyone needs them."""
+    frame_of(example_scene("anchors"), View())
+    frame_of(example_scene("three-shapes"), View(mode="gradients"))
+    frame_of(example_scene("anchors"), View(mode="gradients"))
+    frame_of(example_scene("two-boxes"), View(mode="overlap"))
+    gc.freeze()

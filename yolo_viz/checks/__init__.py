@@ -1,0 +1,1 @@
+"""Probing someone else's code."""

@@ -1,0 +1,1 @@
+"""Boxes to target tensors and back, and the search for an encoder's mistake."""

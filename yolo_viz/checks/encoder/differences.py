@@ -1,0 +1,105 @@
+"""A diagnosis as panels: their tensor, the right one and the difference, channel by channel."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from yolo_viz import limits
+from yolo_viz.checks.encoder.diagnosis import Diagnosis
+from yolo_viz.plots import palette
+from yolo_viz.plots.panels import Mark, Panel, Row
+
+MAPS_ACROSS = 6
+_MOST_CLASS_STRIPS = 3
+_MOST_OUTLINES = 300
+_MOST_NAMED = 8  # more names would hide the picture
+_COLOURS = {
+    **dict.fromkeys(("x", "y", "w", "h"), palette.TERM_COLOURS["coord"]),
+    **dict.fromkeys(("classes", "class-index"), palette.TERM_COLOURS["class"]),
+    "conf": palette.TERM_COLOURS["object"],
+    "unused": palette.MASK,
+}
+
+
+class _Column(NamedTuple):
+    """What one map in each row shows."""
+
+    title: str
+    colour: str
+    channels: np.ndarray  # one, or a whole block of classes
+
+
+def channel_pages(diagnosis: Diagnosis) -> list[str]:
+    """A name for each run of `MAPS_ACROSS` channels, marked where it holds a difference."""
+    names = diagnosis.setup.channel_names
+    differs = diagnosis.differs.sum(axis=(0, 1))
+    runs = (slice(start, start + MAPS_ACROSS) for start in range(0, len(names), MAPS_ACROSS))
+    return [f"{names[run][0]} … {names[run][-1]}" + " ≠" * bool(differs[run].any()) for run in runs]
+
+
+def comparison_rows(diagnosis: Diagnosis, whose: str = "Yours", page: int | None = None) -> list[Row]:
+    """One of `channel_pages`; or, with no page, an overview with one map for each kind of channel."""
+    theirs = np.clip(diagnosis.theirs, -limits.MAGNITUDE, limits.MAGNITUDE)
+    right = diagnosis.right
+    difference = np.where(diagnosis.differs, theirs - right, 0)
+    rows = [Row(whose, []), Row("Right", []), Row("Difference", [])]
+    for column in _overview(diagnosis) if page is None else _page(diagnosis, page):
+        high = max(np.abs(np.nan_to_num(tensor[..., column.channels])).max() for tensor in (theirs, right))
+        if (theirs[..., column.channels] < 0).any():  # below zero is blue, as the box's channels are
+            column = column._replace(colour=palette.POSITIVE)
+        rows[0].items.append(_panel("theirs", column, theirs, high))
+        rows[1].items.append(_panel("right", column, right, high))
+        changes = _panel("difference", column._replace(colour=palette.POSITIVE), difference, 0)
+        changes.classes, changes.note = None, f"{whose} minus the right value; blank where they agree."
+        rows[2].items.append(changes)
+    return rows
+
+
+def _page(diagnosis: Diagnosis, page: int) -> list[_Column]:
+    setup = diagnosis.setup
+    channels = range(setup.depth)[page * MAPS_ACROSS :][:MAPS_ACROSS]
+    return [_Column(setup.channel_names[k], _COLOURS[setup.roles[k]], np.array([k])) for k in channels]
+
+
+def _overview(diagnosis: Diagnosis) -> list[_Column]:
+    """Of a repeated block, the copy with the most differences."""
+    setup = diagnosis.setup
+    faults = diagnosis.differs.sum(axis=(0, 1))
+    columns = []
+    for role in dict.fromkeys(setup.layout.channels):
+        copies = setup.class_blocks if role == "classes" else np.flatnonzero(setup.roles == role)[:, None]
+        worst = copies[faults[copies].sum(axis=1).argmax()]
+        if role != "unused" or faults[worst].any():
+            title = "classes" if len(worst) > 1 else setup.channel_names[worst[0]]
+            columns.append(_Column(title, _COLOURS[role], worst))
+    return columns
+
+
+def _panel(row: str, column: _Column, tensor: np.ndarray, high: float) -> Panel:
+    name, values = f"{row} {column.channels[0]}", tensor[..., column.channels]
+    if len(column.channels) == 1:
+        return Panel(name, column.title, values, column.colour, f"Channel {column.channels[0]}.", high)
+    strips = np.clip(np.count_nonzero(values, axis=-1).max(), 1, _MOST_CLASS_STRIPS)
+    largest = np.argsort(-np.abs(values), axis=-1, kind="stable")[..., :strips]
+    note = "A strip for each class that is set, in that class's colour."
+    bits = np.take_along_axis(values, largest, axis=-1)
+    return Panel(name, column.title, bits, column.colour, note, high, strip="bit", classes=largest)
+
+
+def decoded_marks(diagnosis: Diagnosis) -> list[Mark]:
+    """Their tensor as boxes. Those that are no box of the scene are red."""
+    scene = diagnosis.setup.scene
+    labels, slack = scene.labels, 0.005 * max(scene.width, scene.height)
+    marks = []
+    for *xyxy, index in diagnosis.boxes[:_MOST_OUTLINES].tolist():
+        is_true = ((np.abs(labels[:, :4] - xyxy).max(axis=1) <= slack) & (labels[:, 4] == index)).any()
+        # Drawn just inside the picture, so that a box far too large still shows.
+        xyxy = np.clip(xyxy, slack, np.tile([scene.width, scene.height], 2) - slack).tolist()
+        name = scene.classes[int(index)] if 0 <= index < len(scene.classes) else "no class"
+        marks.append(
+            Mark("box", xyxy, palette.MASK, "") if is_true else Mark("box", xyxy, palette.FAULT, name)
+        )
+    if sum(mark.colour == palette.FAULT for mark in marks) > _MOST_NAMED:
+        return [replace(mark, label="") for mark in marks]
+    return marks

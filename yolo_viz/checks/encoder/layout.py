@@ -1,0 +1,112 @@
+"""How a target tensor is meant to be laid out, and the layouts of well-known YOLOv1 implementations."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from yolo_viz.errors import InputError
+from yolo_viz.families.settings import Record, Side
+from yolo_viz.io.json_files import FieldError, parse_json, read_bytes, validate
+
+BOX = ("x", "y", "w", "h")
+MOST_BLOCKS = 100
+
+Block = Literal["conf", "x", "y", "w", "h", "classes", "class-index", "unused"]
+CentreUnit = Literal["cell", "image", "pixels", "offset-image"]
+SizeUnit = Literal["cell", "image", "pixels", "sqrt-image"]
+_AnyCase = BeforeValidator(
+    lambda word: word.strip().lower().replace("_", "-") if isinstance(word, str) else word
+)
+
+
+class Layout(Record):
+    """The order of a target's channels and axes, and the units of its boxes."""
+
+    channels: tuple[Annotated[Block, _AnyCase], ...] = Field(max_length=MOST_BLOCKS)
+    xy: Annotated[CentreUnit, _AnyCase]
+    wh: Annotated[SizeUnit, _AnyCase]
+    columns_first: bool = False  # indexed [column, row]
+    channels_first: bool = False
+    batch_index: int | None = Field(None, ge=0)  # which image of a batch is the scene
+    input_size: tuple[Side, Side] | None = None  # `pixels` are those of the image resized to this
+    shared_slots: bool = False  # a repeated box may hold another object of the cell's class
+    one_based: bool = False  # may subtract 1 from the corners, and keep them off the last pixel
+    skips_below: float = Field(0, ge=0, le=1)  # may skip boxes with a side under this share of the image
+
+    @model_validator(mode="after")
+    def _has_whole_boxes(self) -> Self:
+        counts = [self.channels.count(name) for name in BOX]
+        if min(counts) == 0 or len(set(counts)) > 1:
+            raise FieldError(["channels"], "needs each of x, y, w and h, and equally often")
+        return self
+
+    def roles(self, class_count: int) -> list[str]:
+        """The block that each channel belongs to."""
+        return [block for block in self.channels for _ in range(class_count if block == "classes" else 1)]
+
+    def channel_names(self, classes: Sequence[str]) -> list[str]:
+        """A name for each channel. Repeats are numbered from the second on."""
+        names = []
+        for index, block in enumerate(self.channels):
+            repeat = self.channels[:index].count(block)
+            stems = [f"class {name}" for name in classes] if block == "classes" else [block]
+            names += [f"{stem} {repeat + 1}" if repeat else stem for stem in stems]
+        return names
+
+    def to_fields(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+def _preset(channels: str, xy: str, wh: str, **more: Any) -> Layout:
+    return Layout.model_validate({"channels": channels.split(), "xy": xy, "wh": wh, **more})
+
+
+# By GitHub repository. The owner or the repository's name alone also picks one.
+PRESETS = {
+    "pjreddie/darknet": _preset("conf classes x y w h", "cell", "image", skips_below=0.005),
+    "aladdinpersson/Machine-Learning-Collection": _preset(
+        "classes conf x y w h" + " unused" * 5, "cell", "cell"
+    ),
+    "abeardear/pytorch-YOLO-v1": _preset("x y w h conf " * 2 + "classes", "cell", "image"),
+    "motokimura/yolo_v1_pytorch": _preset("x y w h conf " * 2 + "classes", "cell", "image"),
+    "hizhangp/yolo_tensorflow": _preset(
+        "conf x y w h classes", "pixels", "pixels", input_size=(448, 448), one_based=True
+    ),
+    "thtrieu/darkflow": _preset("classes conf conf" + " x y w h" * 2, "cell", "sqrt-image"),
+    "tanjeffreyz/yolo-v1": _preset(
+        "classes" + " x y w h conf" * 2, "offset-image", "image", shared_slots=True
+    ),
+    "DeepBaksuVision/You_Only_Look_Once": _preset(
+        "conf x y w h class-index", "cell", "image", columns_first=True
+    ),
+}
+
+LayoutLike = Layout | Mapping[str, Any] | str | Path
+
+
+def parse_layout(data: bytes, name: str) -> Layout:
+    """A layout file: the layout itself, or any object that holds one under `layout`."""
+    fields = parse_json(data, name)
+    if isinstance(fields, dict) and "layout" in fields:
+        return validate(_LayoutHolder, {"layout": fields["layout"]}, name, data).layout
+    return validate(Layout, fields, name, data)
+
+
+class _LayoutHolder(Record):
+    layout: Layout
+
+
+def as_layout(layout: LayoutLike) -> Layout:
+    """A layout from itself, its fields, a preset's name or a JSON file's path."""
+    if not isinstance(layout, str | Path):
+        return validate(Layout, layout, "layout")
+    for repository, preset in PRESETS.items():
+        if str(layout).lower() in (repository.lower(), *repository.lower().split("/")):
+            return preset
+    try:
+        data = read_bytes(layout)
+    except InputError as error:
+        raise InputError(f"{error}. A layout is a JSON file or a preset: {', '.join(PRESETS)}") from None
+    return parse_layout(data, str(layout))

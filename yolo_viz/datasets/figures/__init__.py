@@ -1,0 +1,1 @@
+"""Pictures, plots and reports of a set."""

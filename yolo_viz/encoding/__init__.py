@@ -1,1 +1,0 @@
-"""Boxes to target tensors and back, and the search for an encoder's mistake. NumPy only."""

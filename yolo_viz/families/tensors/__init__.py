@@ -1,0 +1,1 @@
+"""The TensorFlow pieces that the families share."""

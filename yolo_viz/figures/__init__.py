@@ -1,1 +1,0 @@
-"""Panels, Plotly figures and reports."""

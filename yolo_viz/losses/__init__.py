@@ -1,1 +1,0 @@
-"""The losses. `catalogue` names them; every other module here imports TensorFlow."""

@@ -1,0 +1,1 @@
+"""Panels, colours and Plotly figures. Free of TensorFlow."""

@@ -1,0 +1,82 @@
+"""What there is to draw, as plain data. The board and Plotly only draw it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from yolo_viz.plots import palette
+
+
+@dataclass
+class Mark:
+    """Something drawn over the picture."""
+
+    kind: Literal["box", "area", "line", "arrow"]
+    xyxy: list[float]  # in the scene's pixels: a box's corners, or from and to
+    colour: str = palette.FAULT
+    label: str = ""
+    dashed: bool = True
+
+
+@dataclass
+class Panel:
+    """One heatmap. Zeros are left blank; values below zero take `palette.NEGATIVE`."""
+
+    name: str
+    title: str
+    values: np.ndarray  # [row, column, strip]: a cell is split into one strip for each box
+    colour: str
+    note: str = ""  # one sentence on what it shows
+    high: float = 0.0  # the value at full colour. Raised to the largest magnitude if that is more
+    total: float | None = None
+    strip: str = "box"  # what a strip stands for
+    classes: np.ndarray | None = None  # like `values`: if given, each strip takes its class's colour
+    marks: list[Mark] | None = None  # given for a landscape over the picture, which has no cells
+    low: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.values = np.ascontiguousarray(np.atleast_3d(self.values), np.float32)
+        finite = self.values[np.isfinite(self.values)]
+        smallest, largest = float(finite.min(initial=0)), float(finite.max(initial=0))
+        self.high = max(float(self.high), largest, -smallest) or 1.0
+        self.low = -self.high if smallest < 0 else 0.0
+        if self.classes is not None:
+            self.classes = np.ascontiguousarray(np.atleast_3d(self.classes), np.int32)
+
+
+@dataclass
+class Table:
+    """Text beside the maps."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    span: int = 2  # how many maps wide
+    note: str = ""
+
+
+@dataclass
+class Row:
+    title: str
+    items: list[Panel | Table]
+
+
+@dataclass
+class Explanation:
+    """One term in one cell: its formula, and the same with that cell's numbers."""
+
+    name: str
+    formula: str
+    lines: list[str]
+    value: float
+
+
+def panels_of(rows: list[Row]) -> list[Panel]:
+    return [item for row in rows for item in row.items if isinstance(item, Panel)]
+
+
+def number(value: float) -> str:
+    """Three decimals, or three significant digits where that would hide the value."""
+    text = f"{value:.3f}".rstrip("0").rstrip(".") if 0.01 <= abs(value) < 1e6 else f"{value + 0.0:.3g}"
+    return text.replace("-", "−")

@@ -1,0 +1,1 @@
+"""Launch settings, paths, child processes, and importing TensorFlow."""

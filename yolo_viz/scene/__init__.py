@@ -1,0 +1,1 @@
+"""What the user drew, and its stored forms."""

@@ -1,0 +1,196 @@
+"""What the user drew, and its file format."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from yolo_viz import limits
+from yolo_viz.families.catalogue import V1
+from yolo_viz.families.settings import SHAPE_CLASSES, LossSettings, Record
+from yolo_viz.io.json_files import FieldError, parse_model, read_bytes
+
+VERSION = 1
+SMALLEST_SIDE = 1e-6  # of a box, as a share of its distance from the origin: float32 resolves no less
+
+Number = Annotated[float, Field(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
+Corners = tuple[Number, Number, Number, Number]
+Index = Annotated[int, Field(ge=0)]
+
+
+class Box(Record):
+    """A true box: corners in pixels, and the index of its class."""
+
+    xyxy: Corners
+    class_index: Index = Field(0, alias="class")
+
+    @field_validator("xyxy")
+    @classmethod
+    def _has_area(cls, xyxy: Corners) -> Corners:
+        x0, y0, x1, y1 = xyxy
+        if min(x1 - x0, y1 - y0) <= SMALLEST_SIDE * max(1.0, *map(abs, xyxy)):
+            raise ValueError(
+                f"the box is {x1 - x0:g} wide and {y1 - y0:g} high; it needs x0 < x1 and y0 < y1"
+            )
+        return xyxy
+
+
+class Recipe(Record):
+    """How to generate a prediction."""
+
+    source: Literal["near", "perfect", "random", "zeros", "model"] = "near"
+    seed: int = Field(0, ge=0, lt=2**32)
+    noise: float = Field(0.3, ge=0, le=1)
+    # The true boxes when it was generated, so that it stays put while they move. None: the scene's own.
+    truth: tuple[Box, ...] | None = Field(None, max_length=limits.BOXES)
+
+
+class Edit(Record):
+    """A change by hand to one predicted box."""
+
+    scale: Index = 0
+    row: Index
+    column: Index
+    box: Index = 0
+    xyxy: Corners | None = None
+    confidence: Number | None = None
+    scores: dict[Index, Number] = {}  # by class index
+
+
+class Scene(LossSettings):
+    """One image: the loss's settings, the true boxes and a prediction."""
+
+    version: int = VERSION
+    boxes: tuple[Box, ...] = Field((), max_length=limits.BOXES)
+    # Exact numbers: [row][column][channel] for YOLOv1, one [row][column][anchor][channel] a scale for YOLOv4.
+    prediction: list[Any] | None = None
+    recipe: Recipe = Recipe()  # used when there are no exact numbers
+    edits: tuple[Edit, ...] = Field((), max_length=limits.EDITS)
+    picture: str | None = Field(None, pattern=r"^data:image/(jpeg|png);base64,[A-Za-z0-9+/=]+$")
+
+    @property
+    def labels(self) -> np.ndarray:
+        """[object, 5] rows of x0, y0, x1, y1, class: what the losses take."""
+        return label_rows(self.boxes)
+
+    @property
+    def exact_prediction(self) -> list[np.ndarray] | None:
+        """`prediction` as one array a scale."""
+        if self.prediction is None:
+            return None
+        scales = [self.prediction] if self.family is V1 else self.prediction
+        return [np.array(scale, np.float32) for scale in scales]
+
+    @property
+    def box_cell_values(self) -> int:
+        """Roughly how many values the loss holds at once, and so how heavy the scene is."""
+        values = self.prediction_values
+        return values * max(len(self.boxes), 1) if self.family is V1 else values + len(self.boxes) ** 2
+
+    def with_prediction(self, scales: np.ndarray | Sequence[np.ndarray]) -> Self:
+        """This scene with exact predicted numbers: one array, or a list with one for each scale."""
+        scales = [scales] if isinstance(scales, np.ndarray) else scales
+        lists = [np.asarray(scale).tolist() for scale in scales]
+        return self.replace(prediction=lists[0] if self.family is V1 else lists, edits=())
+
+    def to_fields(self) -> dict[str, Any]:
+        unused = (
+            {"strides", "anchors", "liable_threshold"} if self.family is V1 else {"grid", "boxes_per_cell"}
+        )
+        return {"version": self.version} | self.model_dump(mode="json", exclude=unused, exclude_none=True)
+
+    def to_json(self) -> str:
+        """The scene file: one field a line."""
+        lines = (f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in self.to_fields().items())
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, fields: Any) -> Any:
+        """Refuse a later format before its new fields are called unknown, and let boxes name their class."""
+        if not isinstance(fields, dict):
+            raise ValueError("a scene is one JSON object, {...}")
+        if fields.get("version", VERSION) != VERSION:
+            raise FieldError(
+                ["version"], f"this release reads version {VERSION}; upgrade yolo-viz to open it"
+            )
+        classes, boxes = fields.get("classes", SHAPE_CLASSES), fields.get("boxes")
+        if not isinstance(boxes, list) or not isinstance(classes, list | tuple):
+            return fields
+        return fields | {"boxes": [_with_class_index(box, classes, index) for index, box in enumerate(boxes)]}
+
+    @model_validator(mode="after")
+    def _fits_its_settings(self) -> Self:
+        self._check_classes(["boxes"], self.boxes)
+        self._check_classes(["recipe", "truth"], self.recipe.truth or ())
+        if self.box_cell_values > limits.BOX_CELL_VALUES:
+            raise ValueError(
+                f"boxes x cells x channels is {self.box_cell_values:,}; the limit is "
+                f"{limits.BOX_CELL_VALUES:,}. Use fewer boxes or classes, or a coarser grid"
+            )
+        self._check_prediction()
+        for index, edit in enumerate(self.edits):
+            if not self._has_place_for(edit):
+                raise FieldError(["edits", index], "no such scale, cell, box or class in this scene")
+        return self
+
+    def _check_classes(self, location: list[str], boxes: Sequence[Box]) -> None:
+        for index, box in enumerate(boxes):
+            if box.class_index >= len(self.classes):
+                message = f"unknown class {box.class_index}; the classes are 0 to {len(self.classes) - 1}"
+                raise FieldError([*location, index, "class"], message)
+
+    def _check_prediction(self) -> None:
+        expected = " and ".join(str(list(shape)) for shape in self.prediction_shapes)
+        try:
+            with np.errstate(over="ignore"):
+                scales = self.exact_prediction
+        except (ValueError, TypeError, OverflowError):
+            raise FieldError(["prediction"], f"not a regular array of numbers; expected {expected}") from None
+        if scales is None:
+            return
+        if [scale.shape for scale in scales] != self.prediction_shapes:
+            found = " and ".join(str(list(scale.shape)) for scale in scales[: limits.SCALES]) or "[]"
+            raise FieldError(["prediction"], f"has shape {found}; these settings need {expected}")
+        for index, scale in enumerate(scales):
+            for place in np.argwhere(~(np.abs(scale) <= limits.MAGNITUDE))[:1].tolist():
+                location: list[str | int] = ["prediction", *([] if self.family is V1 else [index]), *place]
+                value = str(scale[tuple(place)]).replace("nan", "NaN")
+                raise FieldError(location, f"is {value}; values must lie within ±{limits.MAGNITUDE:,.0f}")
+
+    def _has_place_for(self, edit: Edit) -> bool:
+        if edit.scale >= len(self.grids):
+            return False
+        rows, columns = self.grids[edit.scale]
+        boxes = self.boxes_in_cell(edit.scale)
+        known_classes = all(index < len(self.classes) for index in edit.scores)
+        return edit.row < rows and edit.column < columns and edit.box < boxes and known_classes
+
+
+def _with_class_index(box: Any, classes: Sequence[Any], index: int) -> Any:
+    name = box.get("class") if isinstance(box, dict) else None
+    if not isinstance(name, str) or (name.isdigit() and name not in classes):
+        return box
+    if name not in classes:
+        raise FieldError(["boxes", index, "class"], f"unknown class '{name[:40]}': it is not in `classes`")
+    return box | {"class": classes.index(name)}
+
+
+def label_rows(boxes: Sequence[Box]) -> np.ndarray:
+    return np.array([(*box.xyxy, box.class_index) for box in boxes], np.float32).reshape(-1, 5)
+
+
+def boxes_from_rows(rows: np.ndarray) -> tuple[Box, ...]:
+    """Boxes from [object, 5] label rows, without the padding (class -1)."""
+    return tuple(Box(xyxy=row[:4], class_index=int(row[4])) for row in rows.tolist() if row[4] >= 0)
+
+
+def parse_scene(data: bytes, name: str) -> Scene:
+    return parse_model(Scene, data, name)
+
+
+def load_scene(path: str | Path) -> Scene:
+    return parse_scene(read_bytes(path), str(path))
