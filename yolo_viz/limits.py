@@ -1,4 +1,4 @@
-"""Limits on scenes, pictures and tensors. docs/formats.md lists them."""
+"""Limits on scenes, pictures and tensors. docs/limits.md lists them."""
 
 BOXES = 1000
 CLASSES = 2000

@@ -5,9 +5,10 @@ from filelock import FileLock
 
 from yolo_viz import InputError, predict
 from yolo_viz.io.pictures import from_data_url
+from yolo_viz.io.writing import replacing
 from yolo_viz.training.recorder import Recorder
 from yolo_viz.training.records import Status
-from yolo_viz.training.runs import Run, replacing, write_record
+from yolo_viz.training.runs import Run, write_record
 from yolo_viz.training.settings import RunSettings
 
 STORED = Path(__file__).parent / "stored_run_v1"

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import orjson
 
+from yolo_viz.io.writing import replacing
 from yolo_viz.scene.model import Scene
 from yolo_viz.training.records import Evaluation, Status
-from yolo_viz.training.runs import Run, replacing, write_record
+from yolo_viz.training.runs import Run, write_record
 
 REPORT_SECONDS = 0.2
 _DENSE_STEPS = 300  # every step up to here is kept, then every second, and so on: rows grow as a logarithm

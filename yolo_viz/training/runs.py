@@ -12,8 +12,6 @@ SIGTERM and when its parent dies. Other files may be kept in the folder, such as
 
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +25,7 @@ from yolo_viz.errors import InputError
 from yolo_viz.families.settings import Record
 from yolo_viz.io.arrays import parse_arrays
 from yolo_viz.io.json_files import Model, parse_model, read_bytes
+from yolo_viz.io.writing import replacing
 from yolo_viz.scene.model import Scene, load_scene
 from yolo_viz.training.records import Evaluation, Fault, Plan, Status
 from yolo_viz.training.settings import RunSettings
@@ -170,17 +169,6 @@ class Run:
                 return False
         except Timeout:
             return True
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which then replaces `path` at once: readers see the old file or the new."""
-    partial = path.with_name(f"partial-{path.name}" if path.suffix == ".keras" else f"{path.name}.partial")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write_record(path: Path, record: Record) -> None:

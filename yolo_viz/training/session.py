@@ -10,13 +10,13 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from yolo_viz.io.writing import replacing
 from yolo_viz.networks.build import build_network, forward, layer_table
 from yolo_viz.networks.resnet import load_backbone
 from yolo_viz.training.data import Data
 from yolo_viz.training.devices import Placement
 from yolo_viz.training.features import FrozenFeatures
 from yolo_viz.training.records import Plan
-from yolo_viz.training.runs import replacing
 from yolo_viz.training.settings import RunSettings
 from yolo_viz.training.step import Trainer, scheduled_rate
 
