@@ -53,7 +53,7 @@ def loss_worker(app):
 
 @pytest.fixture(scope="module")
 def servers(tmp_path_factory):
-    """Two servers under one sub-path, as docs/teaching.md starts them."""
+    """Two servers under one sub-path, as docs/serving.md starts them."""
     with contextlib.ExitStack() as stack:
         command = [*APP, "--base-path", "course"]
         yield [
@@ -182,7 +182,7 @@ def nginx(folder, site):
 
 
 def documented_site(servers):
-    site = re.search(r"```nginx\n(.*?)```", (ROOT / "docs" / "teaching.md").read_text(), re.DOTALL)[1]
+    site = re.search(r"```nginx\n(.*?)```", (ROOT / "docs" / "serving.md").read_text(), re.DOTALL)[1]
     for port, server in zip(["8501", "8502"], servers, strict=True):
         site = site.replace(f"127.0.0.1:{port}", server.url.removeprefix("http://"))
     return site.replace("listen 80;", "listen PORT;")
