@@ -5,7 +5,6 @@ Heavy Python work in the server's process, or in the loss's, would hold its GIL 
 
 import contextlib
 import gc
-import os
 import pickle
 import subprocess
 import sys
@@ -15,7 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 from yolo_viz.errors import InputError
-from yolo_viz.runtime.paths import IMPORT_ROOT
+from yolo_viz.runtime.processes import kill_child, parent_pipe, start_child, tell_child, when_parent_lets_go
 
 MEMORY = 4 * 2**30
 
@@ -26,29 +25,21 @@ class TooHeavyError(Exception):
 
 def call(job: Callable[..., object], seconds: float, progress: Callable[..., None] | None = None) -> bytes:
     """The job's result, pickled. With `progress`, the job gets a keyword of that name which leads to it."""
-    with subprocess.Popen(
-        [sys.executable, "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        cwd=IMPORT_ROOT,
-        # NumPy's BLAS would reserve memory for a thread a core, which counts against the limit.
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-    ) as process:
-        assert process.stdin
-        assert process.stdout
-        timer = threading.Timer(seconds, process.kill)
-        timer.daemon = True
-        timer.start()
-        try:
-            with process.stdin:
-                pickle.dump((job, bool(progress)), process.stdin)
-            while isinstance(message := pickle.load(process.stdout), tuple) and progress:
-                progress(*message)
-        except (BrokenPipeError, EOFError, pickle.UnpicklingError):
-            raise TooHeavyError from None
-        finally:
-            timer.cancel()
-            process.kill()
+    # NumPy's BLAS would reserve memory for a thread a core, which counts against the limit.
+    child = start_child(__name__, background=True, stdout=subprocess.PIPE, env={"OPENBLAS_NUM_THREADS": "1"})
+    assert child.stdout
+    timer = threading.Timer(seconds, child.kill)
+    timer.daemon = True
+    timer.start()
+    try:
+        tell_child(child, pickle.dumps((job, bool(progress))))
+        while isinstance(message := pickle.load(child.stdout), tuple) and progress:
+            progress(*message)
+    except (EOFError, pickle.UnpicklingError):
+        raise TooHeavyError from None
+    finally:
+        timer.cancel()
+        kill_child(child)
     if isinstance(message, InputError):
         raise message
     return message
@@ -63,7 +54,6 @@ def _main() -> None:
     if sys.platform != "win32":
         import resource
 
-        os.nice(19)
         with contextlib.suppress(ValueError, OSError):  # macOS refuses this limit
             resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     gc.disable()  # millions of small objects, no cycles, and the process ends soon
@@ -75,7 +65,8 @@ def _main() -> None:
             _send(state)
             due = time.monotonic() + 0.1
 
-    job, tells_progress = pickle.load(sys.stdin.buffer)
+    job, tells_progress = pickle.load(parent_pipe())
+    when_parent_lets_go()
     with contextlib.suppress(MemoryError):  # ending without an answer says so
         try:
             _send(pickle.dumps(job(progress=progress) if tells_progress else job()))
