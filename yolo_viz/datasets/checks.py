@@ -19,6 +19,7 @@ class UsableBox(NamedTuple):
     xyxy: Corners
     file: str
     place: str
+    kind: int
 
 
 def check_image(
@@ -33,7 +34,7 @@ def check_image(
         if entry.size not in (None, size):
             cause = "the labels say {:g}x{:g}, but the image is {}x{}".format(*entry.size or (), *size)
             findings.append(Finding("size-mismatch", key, file.name, entry.place, cause))
-        for label, written, place in entry.boxes:
+        for label, written, place, kind in entry.boxes:
             if file.normalised:
                 written = (written[0] * width, written[1] * height, written[2] * width, written[3] * height)
             name = name_of(label)
@@ -42,7 +43,7 @@ def check_image(
             else:
                 xyxy, faults = _mend(written, width, height)
             if name is not None and xyxy is not None:
-                box = UsableBox(name, xyxy, file.name, place)
+                box = UsableBox(name, xyxy, file.name, place, kind)
                 first = usable.setdefault((name, xyxy), box)
                 if first is not box:
                     where = first.place if first.file == file.name else f"{first.file}, {first.place}"

@@ -15,6 +15,7 @@ class ClassNames:
         for item in class_lists:
             self._lists.setdefault(names.folder(item.file), []).append(item)
         self._declared: dict[str, None] = {}  # in order
+        self._numbers: dict[str, int] = {}
         self._by_folder: dict[tuple[str, bool], ClassNamer] = {}
 
     def namer(self, file: LabelFile) -> ClassNamer:
@@ -37,9 +38,16 @@ class ClassNames:
         )
         return (*self._declared, *others)
 
+    def numbers(self, classes: tuple[str, ...]) -> tuple[int, ...] | None:
+        """The index or id that the set itself gives each class, if it gives each one of its own."""
+        numbers = [self._numbers.get(name, int(name) if _is_index(name) else -1) for name in classes]
+        return tuple(numbers) if -1 not in numbers and len(set(numbers)) == len(numbers) else None
+
     def _declare(self, by_id: dict[str, str], indexed: bool) -> ClassNamer:
         by_id = {key: class_name(name) for key, name in by_id.items() if name.strip()}
         self._declared |= dict.fromkeys(by_id.values())
+        for position, (key, name) in enumerate(by_id.items()):
+            self._numbers.setdefault(name, int(key) if _is_index(key) else position)
         if indexed:
             return by_id.get
         known = by_id | {name: name for name in by_id.values()}
@@ -50,6 +58,10 @@ class ClassNames:
             return None
 
         return name_of
+
+
+def _is_index(text: str) -> bool:
+    return text.isdecimal() and len(text) < 10
 
 
 def _unless_negative(index: str) -> str | None:

@@ -11,8 +11,18 @@ from PIL import Image
 from yolo_viz import limits
 from yolo_viz.datasets.findings import Finding
 from yolo_viz.datasets.sources import Files, UnreadableError
+from yolo_viz.datasets.written import CROWD, DIFFICULT
 from yolo_viz.errors import InputError
 from yolo_viz.io import pictures
+
+# Why a picture is not fit to train on or to score, by the finding that shows it.
+_UNFIT = {
+    "unreadable-image": "undecodable",
+    "size-mismatch": "size-mismatched",
+    "unreadable-labels": "unlabelled",
+    "not-normalised": "unlabelled",
+    "missing-labels": "unlabelled",
+}
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -23,6 +33,8 @@ class LabelledImage:
     boxes: np.ndarray  # [box, 4] x0, y0, x1, y1 in displayed pixels
     classes: np.ndarray  # [box] indices into Dataset.classes
     split: str | None  # "train", "val" or "test"
+    crowd: np.ndarray  # [box] see Dataset.box_crowd
+    difficult: np.ndarray
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,7 +45,8 @@ class Dataset:
     copy: str  # the label files that were read
     copies: tuple[str, ...]  # every copy of the labels, the default first
     format: str
-    classes: tuple[str, ...]
+    classes: tuple[str, ...]  # in the declared order; names that no list declares are sorted
+    class_numbers: tuple[int, ...] | None  # the set's own index or id for each; None if it has only names
     findings: list[Finding]  # all but cell collisions, which depend on the grid: see `audit`
     unrecognised: list[str]  # XML, JSON and CSV files in no known label format
     files: Files
@@ -45,6 +58,7 @@ class Dataset:
     # One item a box
     boxes: np.ndarray  # [box, 4]
     box_classes: np.ndarray
+    box_kinds: np.ndarray  # PLAIN, DIFFICULT or CROWD
     box_files: list[str]
     box_places: list[str]
 
@@ -65,6 +79,35 @@ class Dataset:
     def box_image_sizes(self) -> np.ndarray:
         """[box, 2] the width and height of each box's image."""
         return self.sizes[self.box_images]
+
+    @cached_property
+    def box_crowd(self) -> np.ndarray:
+        """[box] regions to pass over, not objects: COCO crowds, Open Images groups, ignored regions."""
+        return self.box_kinds == CROWD
+
+    @cached_property
+    def box_difficult(self) -> np.ndarray:
+        """[box] real objects that scores neither ask for nor punish, as VOC's `difficult`."""
+        return self.box_kinds == DIFFICULT
+
+    @cached_property
+    def unfit(self) -> dict[str, str]:
+        """The pictures not to train on or score, by key: "unlabelled", "undecodable" or "size-mismatched".
+
+        One whose labels could be read only in part is unlabelled. Undecodable ones are not in `keys`.
+        """
+        return {
+            finding.image: _UNFIT[finding.code]
+            for finding in self.findings
+            if finding.code in _UNFIT
+            and finding.is_fault
+            and (finding.image in self.index_of or finding.code == "unreadable-image")
+        }
+
+    @cached_property
+    def fit(self) -> np.ndarray:
+        """[image] which pictures are not in `unfit`."""
+        return np.array([key not in self.unfit for key in self.keys], bool)
 
     @cached_property
     def index_of(self) -> dict[str, int]:
@@ -88,8 +131,16 @@ class Dataset:
     def image(self, index: int) -> LabelledImage:
         own = slice(self.starts[index], self.starts[index + 1])
         width, height = self.sizes[index].tolist()
+        boxes, classes, split = self.boxes[own], self.box_classes[own], self.splits[index]
         return LabelledImage(
-            self.keys[index], width, height, self.boxes[own], self.box_classes[own], self.splits[index]
+            self.keys[index],
+            width,
+            height,
+            boxes,
+            classes,
+            split,
+            self.box_crowd[own],
+            self.box_difficult[own],
         )
 
     def images_holding(self, chosen: np.ndarray) -> list[int]:

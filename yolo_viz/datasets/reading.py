@@ -162,6 +162,7 @@ def _check(
         copies=copies,
         format=" + ".join(chosen.formats),
         classes=classes,
+        class_numbers=class_names.numbers(classes),
         findings=findings,
         unrecognised=survey.unrecognised,
         files=survey.files,
@@ -171,6 +172,7 @@ def _check(
         starts=np.array(starts),
         boxes=np.array([box.xyxy for box in boxes], np.float64).reshape(-1, 4),
         box_classes=np.array([index_of[box.name] for box in boxes], np.int64),
+        box_kinds=np.array([box.kind for box in boxes], np.int8),
         box_files=[box.file for box in boxes],
         box_places=[box.place for box in boxes],
     )

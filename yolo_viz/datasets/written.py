@@ -9,11 +9,15 @@ from typing import Any, NamedTuple
 from yolo_viz.datasets.document import number
 from yolo_viz.datasets.findings import Corners
 
+# Scores neither reward nor punish a box on a difficult object. A crowd is a region and not one object.
+PLAIN, DIFFICULT, CROWD = range(3)
+
 
 class WrittenBox(NamedTuple):
     label: str  # a class name, index or id
     xyxy: Corners
     place: str
+    kind: int = PLAIN
 
 
 class Problem(NamedTuple):
@@ -69,6 +73,11 @@ def declared_size(width: Any, height: Any) -> tuple[float, float] | None:
     with contextlib.suppress(ValueError):
         return number(width), number(height)
     return None
+
+
+def is_set(flag: Any) -> bool:
+    """A yes or no, as any format writes it."""
+    return str(flag).strip().lower() in ("1", "1.0", "true", "yes")
 
 
 def class_name(value: Any) -> str:

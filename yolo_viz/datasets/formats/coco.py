@@ -6,6 +6,7 @@ from typing import Any
 from yolo_viz.datasets.document import Document, number
 from yolo_viz.datasets.findings import Corners, quoted
 from yolo_viz.datasets.written import (
+    CROWD,
     Entry,
     LabelFile,
     Problem,
@@ -14,6 +15,7 @@ from yolo_viz.datasets.written import (
     corners,
     declared_size,
     enclosing,
+    is_set,
 )
 
 NAME = "COCO"
@@ -62,7 +64,8 @@ def read(document: Document) -> LabelFile | None:
             if image_id in repeated:
                 raise ValueError(f"two images have the id {quoted(image_id)}")
             label = label_of(_id(annotation.get("category_id")))
-            entries[image_id].boxes.append(WrittenBox(label, _corners(annotation), place))
+            kind = CROWD * is_set(annotation.get("iscrowd"))
+            entries[image_id].boxes.append(WrittenBox(label, _corners(annotation), place, kind))
         except ValueError as error:
             entries[image_id].problems.append(Problem(place, str(error)))
     return LabelFile(list(entries.values()), indexed=True, classes=_classes(categories), problems=problems)

@@ -31,6 +31,8 @@ _ROLES = {
     "width": "width imagewidth imgwidth",
     "height": "height imageheight imgheight",
     "split": "split subset set",
+    "crowd": "isgroupof iscrowd",
+    "difficult": "difficult",
 }
 _SIZES = ("bboxwidth bboxheight", "w h", "width height")
 _BOXES: dict[str, ToCorners] = {
@@ -57,6 +59,8 @@ class Columns(NamedTuple):
     width: int | None = None
     height: int | None = None
     split: int | None = None
+    crowd: int | None = None
+    difficult: int | None = None
 
 
 RETINANET = Columns(image=0, box=(1, 2, 3, 4), label=5)

@@ -10,6 +10,8 @@ from yolo_viz.datasets.findings import quoted
 from yolo_viz.datasets.formats.csv_columns import RETINANET, TENSORFLOW, Columns, named_columns, plain_names
 from yolo_viz.datasets.tables import DELIMITERS, rows_of
 from yolo_viz.datasets.written import (
+    CROWD,
+    DIFFICULT,
     Entry,
     LabelFile,
     Problem,
@@ -17,6 +19,7 @@ from yolo_viz.datasets.written import (
     class_name,
     corners,
     declared_size,
+    is_set,
 )
 
 NAME = "CSV"
@@ -155,4 +158,5 @@ def _box(cells: list[str], columns: Columns, doubtful: set[str], place: str) -> 
     label = "object" if columns.label is None else class_name(_cell(cells, columns.label))
     if not columns.header and len(cells) > 6 and columns is RETINANET and label.isdigit() and any(cells[6:]):
         raise ValueError("the row has too many fields; a decimal comma needs quotes around its number")
-    return WrittenBox(label, xyxy, place)
+    is_crowd, is_difficult = (is_set(_cell(cells, column)) for column in (columns.crowd, columns.difficult))
+    return WrittenBox(label, xyxy, place, max(CROWD * is_crowd, DIFFICULT * is_difficult))

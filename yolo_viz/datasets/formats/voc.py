@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element
 from yolo_viz.datasets.document import Document, number
 from yolo_viz.datasets.findings import Corners
 from yolo_viz.datasets.written import (
+    DIFFICULT,
     Entry,
     LabelFile,
     Problem,
@@ -13,6 +14,7 @@ from yolo_viz.datasets.written import (
     corners,
     declared_size,
     enclosing,
+    is_set,
 )
 
 NAME = "Pascal VOC"
@@ -29,7 +31,11 @@ def read(document: Document) -> LabelFile | None:
     for count, element in enumerate(root.iter("object"), 1):
         place = f"object {count}"
         try:
-            entry.boxes.append(WrittenBox(class_name(element.findtext("name")), _corners(element), place))
+            name, kind = (
+                class_name(element.findtext("name")),
+                DIFFICULT * is_set(element.findtext("difficult")),
+            )
+            entry.boxes.append(WrittenBox(name, _corners(element), place, kind))
         except ValueError as error:
             entry.problems.append(Problem(place, str(error)))
     return LabelFile([entry], per_image=True)
