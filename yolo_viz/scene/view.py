@@ -10,7 +10,7 @@ from yolo_viz.scene.model import Index, Scene
 
 
 class View(Record):
-    mode: Literal["maps", "gradients", "compare", "overlap"] = "maps"
+    mode: Literal["maps", "gradients", "compare", "overlap", "detect"] = "maps"
     object: Index | None = None  # None: all of them
     scale: Index = 0
     box: Index | None = None  # one of a cell's boxes or anchors. None: all, as strips
@@ -20,9 +20,17 @@ class View(Record):
     map: str | None = Field(None, max_length=40)  # whose source the inspector shows first
     drawer: Literal["inspector", "boxes", "settings", "families"] = "inspector"
     revealed: Index | None = None  # how many rows of maps a presenter has uncovered. None: not presenting
+    # Detect
+    stage: Literal["boxes", "threshold", "nms", "matches", "curve"] = "boxes"
+    upto: Index | None = None  # how many rounds of NMS, or points of the curve, are shown. None: all
+    threshold: float = Field(0.2, ge=0, le=1)  # of the score
+    nms: float = Field(0.45, ge=0, le=1)  # the IoU above which the worse box goes
+    # Lessons
     lesson: str | None = Field(None, max_length=200)
     step: Index = 0
     choice: Index | None = None  # the answer given to the step's question
+    entries: tuple[float | None, ...] = Field((), max_length=20)  # the numbers typed into the step's blanks
+    gamma: float = Field(2, ge=0, le=5)  # of the focal loss
 
     def within(self, scene: Scene) -> Self:
         """Without whatever `scene` does not have, such as an object that was just deleted."""
