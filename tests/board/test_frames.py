@@ -87,9 +87,7 @@ def test_any_view_of_any_scene_is_valid_json(scene, mode, index):
         "inputs": True,
         "ciou_parts": True,
     }
-    reply = json.loads(
-        answer("frame", json.dumps({"scene": scene.to_fields(), "view": view}).encode(), False)
-    )
+    reply = json.loads(answer("frame", json.dumps({"scene": scene.to_fields(), "view": view}).encode()))
     assert reply["total"] == pytest.approx(evaluate(scene).total)
     assert all(
         np.isfinite(item["values"]).all()

@@ -1,8 +1,11 @@
 """What the board can ask for. These run in the worker, keep no state, and take and give bytes."""
 
 import gc
+import os
 import sys
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import tensorflow as tf
@@ -12,6 +15,8 @@ from yolo_viz.board.comparisons import kept_and_lost
 from yolo_viz.board.evaluation import descend, evaluate
 from yolo_viz.board.exports import html_report, tensors_npz
 from yolo_viz.board.frame import frame_of
+from yolo_viz.board.lanes import Lane
+from yolo_viz.board.opening import opened
 from yolo_viz.errors import InputError
 from yolo_viz.families.settings import Record, Side
 from yolo_viz.families.tensors.compiled import compile_from_now_on
@@ -42,30 +47,33 @@ class Request(Record):
     file_name: str = Field("upload", max_length=300)
 
 
-def answer(action: str, body: bytes, light_only: bool) -> bytes | None:
-    """None if only light work was asked for and this is not."""
-    line, _, upload = body.partition(b"\n")
+def answer(
+    action: str, line: bytes, lane: Lane = Lane.HEAVY, upload: Path = Path(os.devnull)
+) -> bytes | Lane:
+    """The reply, or the lane that the work belongs in if that is a slower one than `lane`."""
     fields = parse_json(line, "the board")
     if isinstance(fields, dict) and "scene" in fields:  # apart, so that its errors name the scene's fields
         fields["scene"] = validate(Scene, fields["scene"], "this scene")
     request = validate(Request, fields, "the board")
     if action not in _ACTIONS:
         raise InputError("the board asked for something unknown; reload the page")
-    if light_only and not _is_light(request):
-        return None
+    if (needed := _lane_for(action, request)) > lane:
+        return needed
     with faults_named("the changed scene"):
         result = _ACTIONS[action](request, upload)
     return result if isinstance(result, bytes) else to_json(result)
 
 
-def _is_light(request: Request) -> bool:
+def _lane_for(action: str, request: Request) -> Lane:
     scene = request.scene
+    if scene.box_cell_values > _LIGHT_VALUES:
+        return Lane.HEAVY
     by_model = scene.recipe.source == "model" and scene.prediction is None
     repeats = request.steps or request.view.mode == "compare" or runs_descent(request.view)
-    return scene.box_cell_values <= _LIGHT_VALUES and not by_model and not repeats
+    return Lane.BRISK if action != "frame" or by_model or repeats else Lane.LIGHT
 
 
-def _frame(request: Request, _: bytes) -> dict[str, Any]:
+def _frame(request: Request, _: Path) -> dict[str, Any]:
     scene = descend(request.scene, request.steps, request.rate) if request.steps else request.scene
     frame = frame_of(scene, request.view)
     reply = {"rows": frame.rows, "marks": frame.marks, "link": link_text(scene, frame.view), **frame.drawing}
@@ -78,7 +86,7 @@ def _frame(request: Request, _: bytes) -> dict[str, Any]:
     return reply
 
 
-def _figure(request: Request, _: bytes) -> dict[str, Any]:
+def _figure(request: Request, _: Path) -> dict[str, Any]:
     rows = frame_of(request.scene, request.view).rows
     chosen = [panel for panel in panels_of(rows) if panel.name == request.view.map]
     if not chosen:
@@ -86,16 +94,16 @@ def _figure(request: Request, _: bytes) -> dict[str, Any]:
     return heatmap_fields([Row("", [*chosen])], ink=request.ink)
 
 
-_ACTIONS: dict[str, Callable[[Request, bytes], Any]] = {
+_ACTIONS: dict[str, Callable[[Request, Path], Any]] = {
     "frame": _frame,
     "figure": _figure,
-    "open-scene": lambda request, upload: parse_scene(upload, request.file_name).to_fields(),
+    "open-scene": lambda request, upload: opened(partial(parse_scene, name=request.file_name), upload),
     "open-photo": lambda request, upload: conversions.with_photo(
         request.scene, upload, request.file_name
     ).to_fields(),
-    "open-prediction": lambda request, upload: with_prediction_file(
-        request.scene, upload, request.file_name
-    ).to_fields(),
+    "open-prediction": lambda request, upload: opened(
+        partial(with_prediction_file, request.scene, name=request.file_name), upload
+    ),
     "resize": lambda request, _: conversions.resized(request.scene, *request.size).to_fields(),
     "other-family": lambda request, _: conversions.in_other_family(request.scene).to_fields(),
     "save-scene": lambda request, _: request.scene.to_json().encode(),

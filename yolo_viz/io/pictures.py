@@ -1,8 +1,11 @@
 """Open photos safely, the way a viewer shows them, and keep them in scenes."""
 
 import base64
+import contextlib
 import io
+import math
 import struct
+import threading
 import warnings
 from pathlib import Path
 
@@ -11,7 +14,6 @@ from PIL import Image
 
 from yolo_viz import limits
 from yolo_viz.errors import InputError
-from yolo_viz.io.json_files import check_size, read_bytes
 
 # Named, so that an upload never reaches a plug-in that runs another program (EPS starts Ghostscript).
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "AVIF")
@@ -26,6 +28,10 @@ _UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_USUAL_WHITES = (1, *(2**bits - 1 for bits in (8, 10, 12, 14, 16)))
+_BACKDROP = (114, 114, 114)
+_LARGE_PIXELS, _STRIP_PIXELS = 16_000_000, 500_000
+_one_large_photo = threading.Lock()  # the largest takes 440 MB while it is decoded
 # The limit here is PHOTO_PIXELS, a little above the size at which Pillow starts to warn.
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
@@ -39,21 +45,16 @@ def displayed_size(image: Image.Image) -> tuple[int, int]:
 
 
 def open_photo(
-    data: bytes, name: str, side: int = limits.PHOTO_SIDE_KEPT
+    source: bytes | Path, name: str, side: int = limits.PHOTO_SIDE_KEPT
 ) -> tuple[Image.Image, tuple[int, int]]:
     """The photo, upright, in RGB and at most `side` pixels a side; and its full displayed size."""
-    check_size(data, name, limits.PHOTO_BYTES)
     try:
-        image = Image.open(io.BytesIO(data), formats=FORMATS)
-        if image.width * image.height > limits.PHOTO_PIXELS or max(image.size) > limits.IMAGE_SIDE:
-            raise Image.DecompressionBombError
-        size = displayed_size(image)
-        image.draft("RGB", (side, side))  # a JPEG then decodes at a fraction of its size
-        image.load()
-        turn = _UPRIGHT.get(
-            image.getexif().get(_ORIENTATION_TAG, 1)
-        )  # after loading, which turns a TIFF itself
-        upright = _as_rgb(image)
+        with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
+            if file.seek(0, io.SEEK_END) > limits.PHOTO_BYTES:
+                raise InputError(f"{name}: larger than the limit of {limits.PHOTO_BYTES // 2**20} MB")
+            return _decoded(Image.open(file, formats=FORMATS), side)
+    except InputError:
+        raise
     except Image.DecompressionBombError:
         megapixels = limits.PHOTO_PIXELS // 10**6
         raise InputError(
@@ -62,25 +63,50 @@ def open_photo(
     except Image.UnidentifiedImageError:
         raise InputError(f"{name}: not a picture in a known format ({', '.join(FORMATS)})") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
-        raise InputError(f"{name}: the picture is damaged ({error})") from None
-    upright.thumbnail((side, side))
-    return upright if turn is None else upright.transpose(turn), size
+        cause = getattr(error, "strerror", None) or f"the picture is damaged ({error})"
+        raise InputError(f"{name}: {cause}") from None
 
 
 def load_photo(path: str | Path, side: int = limits.PHOTO_SIDE_KEPT) -> tuple[Image.Image, tuple[int, int]]:
-    return open_photo(read_bytes(path, limits.PHOTO_BYTES), str(path), side)
+    return open_photo(Path(path), str(path), side)
+
+
+def _decoded(image: Image.Image, side: int) -> tuple[Image.Image, tuple[int, int]]:
+    if image.width * image.height > limits.PHOTO_PIXELS or max(image.size) > limits.IMAGE_SIDE:
+        raise Image.DecompressionBombError
+    large = image.format != "JPEG" and image.width * image.height > _LARGE_PIXELS
+    with _one_large_photo if large else contextlib.nullcontext(), contextlib.closing(image):
+        size = displayed_size(image)
+        image.draft("RGB", (side, side))  # a JPEG then decodes at a fraction of its size
+        image.load()
+        turn = _UPRIGHT.get(image.getexif().get(_ORIENTATION_TAG, 1))  # after loading, which turns a TIFF
+        photo = _as_rgb(_reduced(image, max(1, max(image.size) // (2 * side))))
+    photo.thumbnail((side, side))
+    return photo if turn is None else photo.transpose(turn), size
+
+
+def _reduced(image: Image.Image, factor: int) -> Image.Image:
+    """Smaller by `factor`, as RGB, RGBA or float grey. In strips, as each conversion makes a whole copy."""
+    is_deep = image.mode.startswith(("I", "F"))
+    mode = "F" if is_deep else "RGBA" if image.has_transparency_data else "RGB"
+    if factor == 1:
+        return image.convert(mode)
+    reduced = Image.new(mode, (math.ceil(image.width / factor), math.ceil(image.height / factor)))
+    rows = factor * max(1, _STRIP_PIXELS // (factor * image.width))
+    for top in range(0, image.height, rows):
+        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        reduced.paste(strip.convert(mode).reduce(factor), (0, top // factor))
+    return reduced
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I;16"):  # convert() would clip it to white
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    elif image.mode in ("I", "F"):  # 32 bits do not say which value is white
-        grey = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
-        white = next((usual for usual in (1, 255, 65535) if grey.max() <= 1.5 * usual), grey.max())
-        image = Image.fromarray((grey / white * 255).clip(0, 255).round().astype(np.uint8))
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+    if image.mode == "F":  # a deep file does not say which value is white: cameras fill 10, 12 or 14 bits
+        grey = np.nan_to_num(np.asarray(image), posinf=0).clip(0)
+        white = next((usual for usual in _USUAL_WHITES if grey.max() <= 1.5 * usual), 0)
+        return Image.fromarray((grey / max(white, grey.max()) * 255).round().astype(np.uint8)).convert("RGB")
+    if image.mode == "RGBA":  # on the grey of a letterbox, where both white and black objects show
+        return Image.alpha_composite(Image.new("RGBA", image.size, _BACKDROP), image).convert("RGB")
+    return image
 
 
 def to_data_url(image: Image.Image) -> str:

@@ -6,6 +6,8 @@ import platform
 import sys
 from importlib import import_module
 
+from yolo_viz.errors import InputError
+
 
 def start_on_cpu() -> None:
     """One scene is too little work for a GPU, whose memory is better left to trainings."""
@@ -31,6 +33,11 @@ def _import_once() -> None:
             with open(os.devnull, "w") as nowhere:  # noqa: PTH123
                 os.dup2(nowhere.fileno(), 2)
         import_module("tensorflow")
+    except Exception as error:  # a missing library or a clash of versions can raise nearly anything
+        cause = error.__cause__ or error.__context__ or error
+        raise InputError(
+            f"TensorFlow could not be loaded: {type(cause).__name__}: {str(cause)[:300]}"
+        ) from error
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)

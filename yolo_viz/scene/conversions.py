@@ -1,5 +1,7 @@
 """Carry a scene to another size, photo or family of losses, keeping its true boxes."""
 
+from pathlib import Path
+
 from yolo_viz.families.catalogue import V1, V4
 from yolo_viz.io.pictures import open_photo, to_data_url
 from yolo_viz.scene.model import Box, Scene
@@ -25,7 +27,7 @@ def resized(scene: Scene, width: int, height: int) -> Scene:
     return bare.replace(prediction=scene.prediction, edits=edits)
 
 
-def with_photo(scene: Scene, data: bytes, name: str) -> Scene:
+def with_photo(scene: Scene, data: bytes | Path, name: str) -> Scene:
     """YOLOv1 takes the photo's own pixels. For YOLOv4, whose strides are in pixels, it is scaled."""
     photo, size = open_photo(data, name)
     if scene.family is not V1:

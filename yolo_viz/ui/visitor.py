@@ -20,6 +20,15 @@ def visitor_id() -> str:
     return hashlib.sha256(secret.encode()).hexdigest()[:32]
 
 
+def _reach(request: HTTPConnection) -> str:
+    """In another site's frame a browser keeps only a partitioned cookie, which no third site can use."""
+    # Browsers send this header only over HTTPS and to localhost, which is also where they accept `Secure`.
+    if request.headers.get("sec-fetch-dest") == "iframe":
+        return "SameSite=None; Secure; Partitioned"
+    is_https = request.headers.get("x-forwarded-proto", request.url.scheme).startswith("https")
+    return "SameSite=Lax; Secure" if is_https else "SameSite=Lax"
+
+
 class VisitorCookie:
     """Middleware that gives the cookie out with the page, and renews it at each visit."""
 
@@ -31,9 +40,10 @@ class VisitorCookie:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 if headers.get("content-type", "").startswith("text/html"):
-                    secret = HTTPConnection(scope).cookies.get(COOKIE, "")
+                    request = HTTPConnection(scope)
+                    secret = request.cookies.get(COOKIE, "")
                     secret = secret if secret.isascii() and secret.isalnum() else secrets.token_hex(32)
-                    attributes = f"Max-Age={_LIFETIME_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
+                    attributes = f"Max-Age={_LIFETIME_SECONDS}; Path=/; HttpOnly; {_reach(request)}"
                     headers.append("set-cookie", f"{COOKIE}={secret}; {attributes}")
             await send(message)
 

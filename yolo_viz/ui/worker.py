@@ -9,13 +9,12 @@ import contextlib
 import pickle
 import secrets
 import subprocess
-import sys
 import threading
 from multiprocessing.connection import Client, Connection
 from typing import Any
 
 from yolo_viz.errors import InputError
-from yolo_viz.runtime.paths import IMPORT_ROOT
+from yolo_viz.runtime.processes import kill_child, start_child, tell_child
 
 
 class _Worker:
@@ -24,21 +23,15 @@ class _Worker:
         self._address: Any = None
         self._idle: list[Connection] = []
         self._lock = threading.Lock()
-        # It ends when its standard input closes, which happens however the server ends.
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "yolo_viz.ui.worker_process"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-            cwd=IMPORT_ROOT,
-        )
-        assert self.process.stdin
-        self.process.stdin.write(self._key)
+        self.process = start_child("yolo_viz.ui.worker_process", stdout=subprocess.PIPE)
+        tell_child(self.process, self._key)
 
     def ask(self, request: tuple[str, tuple[Any, ...]]) -> tuple[Any, Exception | None]:
         with self._lock:
             assert self.process.stdout
             self._address = self._address or pickle.load(self.process.stdout)
+            if isinstance(self._address, InputError):  # in its place, the reason why it could not start
+                return None, InputError(*self._address.args)
             connection = self._idle.pop() if self._idle else None
         connection = connection or Client(self._address, authkey=self._key)
         connection.send(request)
@@ -47,8 +40,7 @@ class _Worker:
         return reply
 
     def stop(self) -> None:
-        with self.process:
-            self.process.kill()
+        kill_child(self.process)
 
 
 _current: _Worker | None = None
@@ -78,16 +70,12 @@ def call(function: str, *arguments: Any) -> Any:
         worker = start(instead_of=worker)
         try:
             result, error = worker.ask((function, arguments))
-        except (
-            OSError,
-            EOFError,
-            ValueError,
-        ):  # ValueError: another thread has closed the dead worker's pipe
+        except (OSError, EOFError, ValueError):  # ValueError: another thread closed the dead worker's pipe
             continue
         if error:
             raise error
         return result
-    raise WorkerLostError("The process that computes the loss stopped twice; it may be out of memory.")
+    raise WorkerLostError("The process that computes the loss stopped twice. The server's log may say why.")
 
 
 class WorkerLostError(InputError):

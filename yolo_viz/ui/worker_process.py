@@ -12,6 +12,7 @@ from multiprocessing import AuthenticationError
 from multiprocessing.connection import Connection, Listener
 
 from yolo_viz.errors import InputError
+from yolo_viz.runtime.processes import parent_pipe, when_parent_lets_go
 from yolo_viz.runtime.tensorflow_start import start_on_cpu
 
 
@@ -35,16 +36,23 @@ def accept(listener: Listener) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server, which then ends this process
-    listener = Listener(authkey=sys.stdin.buffer.read(32), backlog=64)
-    os.write(sys.stdout.fileno(), pickle.dumps(listener.address))
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nobody reads the pipe any more
-    start_on_cpu()
+    key, ended = parent_pipe().read(32), threading.Event()
+    to_server = os.dup(sys.stdout.fileno())
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # so that nothing else gets into that pipe
+    when_parent_lets_go(ended.set)
+    try:
+        start_on_cpu()
+    except InputError as error:
+        os.write(to_server, pickle.dumps(error))
+        return
     from yolo_viz.board import actions
 
     actions.prepare()
-    threading.Thread(target=accept, args=[listener], daemon=True).start()
-    threading.Thread(target=actions.warm_up, daemon=True).start()
-    sys.stdin.buffer.read()
+    with Listener(authkey=key, backlog=64) as listener:
+        os.write(to_server, pickle.dumps(listener.address))
+        threading.Thread(target=accept, args=[listener], daemon=True).start()
+        threading.Thread(target=actions.warm_up, daemon=True).start()
+        ended.wait()
 
 
 if __name__ == "__main__":
