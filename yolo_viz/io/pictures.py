@@ -29,7 +29,7 @@ _UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 _USUAL_WHITES = (1, *(2**bits - 1 for bits in (8, 10, 12, 14, 16)))
-_BACKDROP = (114, 114, 114)
+_NEARLY_WHITE = 225
 _LARGE_PIXELS, _STRIP_PIXELS = 16_000_000, 500_000
 _one_large_photo = threading.Lock()  # the largest takes 440 MB while it is decoded
 # The limit here is PHOTO_PIXELS, a little above the size at which Pillow starts to warn.
@@ -104,8 +104,11 @@ def _as_rgb(image: Image.Image) -> Image.Image:
         grey = np.nan_to_num(np.asarray(image), posinf=0).clip(0)
         white = next((usual for usual in _USUAL_WHITES if grey.max() <= 1.5 * usual), 0)
         return Image.fromarray((grey / max(white, grey.max()) * 255).round().astype(np.uint8)).convert("RGB")
-    if image.mode == "RGBA":  # on the grey of a letterbox, where both white and black objects show
-        return Image.alpha_composite(Image.new("RGBA", image.size, _BACKDROP), image).convert("RGB")
+    if image.mode == "RGBA":  # on white as in a viewer, unless that would hide something
+        pixels = np.asarray(image)
+        has_white = ((pixels[..., :3].min(axis=-1) > _NEARLY_WHITE) & (pixels[..., 3] > 127)).any()
+        backdrop = Image.new("RGBA", image.size, "grey" if has_white else "white")
+        return Image.alpha_composite(backdrop, image).convert("RGB")
     return image
 
 
