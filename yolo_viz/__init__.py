@@ -21,7 +21,7 @@ _HOMES = {
     "read_dataset": "datasets.reading",
     "audit_dataset": "datasets.audit",
     "fit_anchors": "datasets.anchors",
-    "Layout": "checks.encoder.layout",
+    "Layout": "layouts.layout",
     "check_target": "checks.encoder.diagnosis",
     "encode_target": "checks.encoder.diagnosis",
     "fit_layouts": "checks.encoder.fitting",

@@ -5,9 +5,9 @@ import pytest
 
 from tests.encoder.reference import CASES, encode, load_case, make_scene
 from yolo_viz import InputError, Scene, check_target, encode_target, fit_layouts
-from yolo_viz.checks.encoder.layout import PRESETS, as_layout
 from yolo_viz.checks.encoder.mistakes import MISTAKES
 from yolo_viz.checks.encoder.probes import revealing_scenes
+from yolo_viz.layouts.layout import PRESETS, as_layout
 
 PLAIN = {"channels": ["conf", "x", "y", "w", "h", "classes"], "xy": "cell", "wh": "image"}
 SCENE = make_scene((31, 47, 212, 150, 0), (405, 90, 630, 433, 1), (120, 300, 190, 471, 1))

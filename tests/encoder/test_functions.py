@@ -8,7 +8,7 @@ from ml_dtypes import bfloat16
 
 from tests.encoder.reference import VARIANTS, encode
 from yolo_viz import InputError, assert_encoder, check_encoder
-from yolo_viz.checks.encoder.layout import PRESETS
+from yolo_viz.layouts.layout import PRESETS
 
 
 def looping(boxes, labels, img_w, img_h, S=7, C=20, shift=0, pick=int):

@@ -40,9 +40,9 @@ def check(
     """Name the mistake in a target tensor. Exits 0 if it is correct, 1 if not, 2 on bad input."""
     from yolo_viz.checks.encoder.diagnosis import check_target
     from yolo_viz.checks.encoder.fitting import fit_layouts
-    from yolo_viz.checks.encoder.layout import as_layout
     from yolo_viz.io.arrays import parse_arrays
     from yolo_viz.io.json_files import read_bytes
+    from yolo_viz.layouts.layout import as_layout
     from yolo_viz.scene.model import load_scene
 
     scene, name = load_scene(scene_file), str(target_file)

@@ -8,8 +8,8 @@ from yolo_viz.checks.encoder.draft import Draft, Setup, Slip
 from yolo_viz.checks.encoder.fitting import LayoutFit, inferred_layouts
 from yolo_viz.checks.encoder.matching import Matcher
 from yolo_viz.checks.encoder.search import fit
-from yolo_viz.checks.encoder.tensors import as_stored
 from yolo_viz.geometry import Resize
+from yolo_viz.layouts.reading import as_stored
 
 _SMALL = 0.02
 _NAMED = 6

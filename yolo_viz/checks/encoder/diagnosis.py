@@ -12,13 +12,13 @@ import numpy as np
 from yolo_viz.checks.encoder.clues import clues
 from yolo_viz.checks.encoder.decoding import decode_target
 from yolo_viz.checks.encoder.draft import Draft, Setup, Slip, conventions
-from yolo_viz.checks.encoder.layout import LayoutLike, as_layout
 from yolo_viz.checks.encoder.matching import Matcher, write
 from yolo_viz.checks.encoder.mistakes import MISTAKES, UNEXPLAINED, slips_in
 from yolo_viz.checks.encoder.probes import revealing_scenes
 from yolo_viz.checks.encoder.search import Cause, codes, find_causes, fit
-from yolo_viz.checks.encoder.tensors import Target, as_arrays, as_stored, read_target
 from yolo_viz.errors import InputError
+from yolo_viz.layouts.layout import LayoutLike, as_layout
+from yolo_viz.layouts.reading import GivenTensor, as_arrays, as_stored, read_target
 from yolo_viz.scene.model import Scene
 
 _CHANNELS_LISTED = 50  # for each differing cell
@@ -180,7 +180,7 @@ def _for_json(values: np.ndarray) -> list[float | str]:
 
 def _matcher_for(setup: Setup, cause: Cause) -> Matcher:
     values = write(Draft(setup, cause))
-    return Matcher(Target(values, values.dtype))
+    return Matcher(GivenTensor(values, values.dtype))
 
 
 def _tells_apart(setup: Setup, rivals: Sequence[Cause]) -> bool:

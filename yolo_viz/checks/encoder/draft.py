@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from yolo_viz.checks.encoder.layout import Layout
 from yolo_viz.errors import InputError
 from yolo_viz.geometry import cell_index
+from yolo_viz.layouts.layout import Layout
 from yolo_viz.scene.model import Scene
 
 MOST_BOX_CHANNELS = 250_000

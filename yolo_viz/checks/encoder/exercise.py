@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from yolo_viz.checks.encoder.diagnosis import Diagnosis, check_in_full, encode_target, visible_slips
 from yolo_viz.checks.encoder.draft import Setup
-from yolo_viz.checks.encoder.layout import Layout
 from yolo_viz.checks.encoder.mistakes import MISTAKES
+from yolo_viz.layouts.layout import Layout
 from yolo_viz.scene.model import Scene
 
 _SEED = 21  # starts with two mistakes that are plain to see

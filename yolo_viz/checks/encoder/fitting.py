@@ -9,11 +9,11 @@ from typing import Any, get_args
 import numpy as np
 
 from yolo_viz.checks.encoder.draft import Draft, Setup
-from yolo_viz.checks.encoder.layout import BOX, MOST_BLOCKS, PRESETS, CentreUnit, Layout, SizeUnit
 from yolo_viz.checks.encoder.matching import Matcher, Placements
 from yolo_viz.checks.encoder.search import codes, find_causes, fit
-from yolo_viz.checks.encoder.tensors import Target, as_arrays, batches, read_target
 from yolo_viz.errors import InputError
+from yolo_viz.layouts.layout import BOX, MOST_BLOCKS, PRESETS, CentreUnit, Layout, SizeUnit
+from yolo_viz.layouts.reading import GivenTensor, as_arrays, batches, read_target
 from yolo_viz.scene.model import Scene
 
 _ORDERS_TRIED = 20  # for each choice of units; more arise only from scenes that say very little
@@ -97,8 +97,8 @@ def inferred_layouts(scene: Scene, by_cell: np.ndarray) -> Iterator[Layout]:
     """Layouts, in any channel order, in which a [cell, channel] tensor is right."""
     stored = by_cell.astype(np.float64).reshape(scene.grid, scene.grid, -1)
     for columns_first in (False, True):
-        matcher = Matcher(Target(stored.swapaxes(0, 1) if columns_first else stored, by_cell.dtype))
-        for xy, wh in product(get_args(CentreUnit), get_args(SizeUnit)):
+        matcher = Matcher(GivenTensor(stored.swapaxes(0, 1) if columns_first else stored, by_cell.dtype))
+        for xy, wh in product(get_args(CentreUnit)[:4], get_args(SizeUnit)[:4]):
             units = Layout(channels=("x", "y", "w", "h"), xy=xy, wh=wh, columns_first=columns_first)
             for order in islice(_orders(scene, units, matcher), _ORDERS_TRIED):
                 if len({order.count(role) for role in BOX}) == 1 and "x" in order:

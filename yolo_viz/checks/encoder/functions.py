@@ -13,13 +13,13 @@ import numpy as np
 from yolo_viz import limits
 from yolo_viz.checks.encoder.calling import Caller
 from yolo_viz.checks.encoder.diagnosis import Diagnosis, Verdict, check_target
-from yolo_viz.checks.encoder.layout import Layout, LayoutLike, as_layout
 from yolo_viz.checks.encoder.probes import probe_scenes
 from yolo_viz.checks.encoder.search import Cause, find_causes
-from yolo_viz.checks.encoder.tensors import as_arrays, batches
 from yolo_viz.errors import InputError
 from yolo_viz.families.settings import LossSettings
 from yolo_viz.io.json_files import validate
+from yolo_viz.layouts.layout import Layout, LayoutLike, as_layout
+from yolo_viz.layouts.reading import as_arrays, batches
 from yolo_viz.scene.model import Scene
 
 _GRID, _CLASS_COUNT = 7, 20  # the paper's

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from yolo_viz.checks.encoder.draft import Draft
-from yolo_viz.checks.encoder.tensors import Target
+from yolo_viz.layouts.reading import GivenTensor
 
 
 class Fit(IntEnum):
@@ -100,7 +100,7 @@ def write(draft: Draft) -> np.ndarray:
 class Matcher:
     """Compares drafts with one tensor."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: GivenTensor) -> None:
         self.target = target
         self.by_cell = target.values.reshape(-1, target.values.shape[-1])
         self.filled = np.logical_or.reduce(~target.agree(self.by_cell, 0.0), axis=1)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from yolo_viz.checks.encoder.draft import Draft, Slip, root
-from yolo_viz.checks.encoder.layout import Layout
+from yolo_viz.layouts.layout import Layout
 
 UNEXPLAINED = "unexplained"
 INPUT_SIDES = (224, 256, 320, 416, 448, 512, 608, 640)

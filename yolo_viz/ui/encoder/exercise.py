@@ -8,8 +8,8 @@ from streamlit.delta_generator import DeltaGenerator
 from yolo_viz.checks.encoder.diagnosis import Diagnosis
 from yolo_viz.checks.encoder.exercise import plant
 from yolo_viz.checks.encoder.fitting import LayoutFit
-from yolo_viz.checks.encoder.layout import Layout
 from yolo_viz.checks.encoder.mistakes import MISTAKES
+from yolo_viz.layouts.layout import Layout
 from yolo_viz.scene.model import Scene
 from yolo_viz.ui.encoder.computing import computed
 from yolo_viz.ui.encoder.verdicts import show_verdict

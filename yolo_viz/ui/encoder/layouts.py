@@ -8,7 +8,7 @@ import streamlit as st
 
 from yolo_viz import limits
 from yolo_viz.checks.encoder.fitting import LayoutFit
-from yolo_viz.checks.encoder.layout import PRESETS, Block, CentreUnit, Layout, SizeUnit, as_layout
+from yolo_viz.layouts.layout import PRESETS, Block, CentreUnit, Layout, SizeUnit, as_layout
 from yolo_viz.ui.widgets import input_errors_shown, plain
 
 _OWN = "My own layout"
@@ -81,7 +81,7 @@ def _layout_form(layout: Layout) -> None:
         ):
             units = get_args(unit)
             fields[field] = column.selectbox(
-                label, units, units.index(getattr(layout, field)), _UNITS.__getitem__
+                label, units, units.index(getattr(layout, field)), lambda unit: _UNITS.get(unit, unit)
             )
         width, height = layout.input_size or (None, None)
         sides = [

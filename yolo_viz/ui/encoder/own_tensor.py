@@ -7,10 +7,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from yolo_viz.checks.encoder.diagnosis import Diagnosis, check_in_full
 from yolo_viz.checks.encoder.fitting import fit_layouts
-from yolo_viz.checks.encoder.layout import Layout
-from yolo_viz.checks.encoder.tensors import batch_size
 from yolo_viz.errors import InputError
 from yolo_viz.io.arrays import parse_arrays
+from yolo_viz.layouts.layout import Layout
+from yolo_viz.layouts.reading import batch_size
 from yolo_viz.scene.model import Scene
 from yolo_viz.ui.encoder.computing import computed
 from yolo_viz.ui.encoder.layouts import offer_layouts

@@ -1,4 +1,4 @@
-"""How a target tensor is meant to be laid out, and the layouts of well-known YOLOv1 implementations."""
+"""How a tensor is meant to be laid out, and the target layouts of well-known implementations."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -6,41 +6,71 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from yolo_viz import limits
 from yolo_viz.errors import InputError
-from yolo_viz.families.settings import Record, Side
+from yolo_viz.families.settings import Record, ScaleAnchors, Side
 from yolo_viz.io.json_files import FieldError, parse_json, read_bytes, validate
 
 BOX = ("x", "y", "w", "h")
 MOST_BLOCKS = 100
 
-Block = Literal["conf", "x", "y", "w", "h", "classes", "class-index", "unused"]
-CentreUnit = Literal["cell", "image", "pixels", "offset-image"]
-SizeUnit = Literal["cell", "image", "pixels", "sqrt-image"]
-_AnyCase = BeforeValidator(
-    lambda word: word.strip().lower().replace("_", "-") if isinstance(word, str) else word
-)
+Block = Literal["conf", "x", "y", "w", "h", "classes", "class-index", "box-weight", "unused", "any"]
+CentreUnit = Literal["cell", "image", "pixels", "offset-image", "grid"]
+SizeUnit = Literal[
+    "cell", "image", "pixels",
+    "sqrt-image", "sqrt-cell", "sqrt-pixels",
+    "log-image", "log-cell", "log-pixels", "log-anchor",
+]  # fmt: skip
+
+
+def _as_typed(word: Any) -> Any:
+    return word.strip().lower().replace("_", "-") if isinstance(word, str) else word
+
+
+_AnyCase = BeforeValidator(_as_typed)
+# A size has no origin, so one counted on the grid is one counted in cells.
+_GridIsCell = BeforeValidator(lambda word: word.replace("grid", "cell") if isinstance(word, str) else word)
 
 
 class Layout(Record):
-    """The order of a target's channels and axes, and the units of its boxes."""
+    """The order of a tensor's channels and axes, and the units of its boxes."""
 
     channels: tuple[Annotated[Block, _AnyCase], ...] = Field(max_length=MOST_BLOCKS)
     xy: Annotated[CentreUnit, _AnyCase]
-    wh: Annotated[SizeUnit, _AnyCase]
+    wh: Annotated[SizeUnit, _GridIsCell, _AnyCase]
     columns_first: bool = False  # indexed [column, row]
     channels_first: bool = False
+    in_blocks: bool = False  # flat, with all cells' classes, confidences and boxes each kept together
     batch_index: int | None = Field(None, ge=0)  # which image of a batch is the scene
     input_size: tuple[Side, Side] | None = None  # `pixels` are those of the image resized to this
+    letterbox: Annotated[bool | Literal["top-left"], _AnyCase] = False  # padded to the input, not stretched
+    strides: tuple[Side, ...] = Field((), max_length=limits.SCALES)  # none: one S x S grid
+    anchors: tuple[ScaleAnchors, ...] = ()  # [scale][anchor] (w, h) in pixels of the input
     shared_slots: bool = False  # a repeated box may hold another object of the cell's class
     one_based: bool = False  # may subtract 1 from the corners, and keep them off the last pixel
     skips_below: float = Field(0, ge=0, le=1)  # may skip boxes with a side under this share of the image
+    any_class_order: bool = False  # may number the classes in its own way
 
     @model_validator(mode="after")
-    def _has_whole_boxes(self) -> Self:
+    def _is_consistent(self) -> Self:
         counts = [self.channels.count(name) for name in BOX]
         if min(counts) == 0 or len(set(counts)) > 1:
             raise FieldError(["channels"], "needs each of x, y, w and h, and equally often")
+        if (self.anchors or len(self.strides) > 1) and len(self.anchors) != len(self.strides):
+            raise FieldError(["anchors"], "needs `strides`, and one list of [w, h] anchors for each stride")
+        if self.size_base == "anchor" and not self.anchors:
+            raise FieldError(["wh"], "log-anchor needs `anchors` and `strides`")
         return self
+
+    @property
+    def size_curve(self) -> str:
+        """What is taken of a size before it is stored: "sqrt", "log" or nothing."""
+        return self.wh.rpartition("-")[0]
+
+    @property
+    def size_base(self) -> str:
+        """What a size is counted in: "image", "cell", "pixels" or "anchor"."""
+        return self.wh.rpartition("-")[2]
 
     def roles(self, class_count: int) -> list[str]:
         """The block that each channel belongs to."""
@@ -81,6 +111,21 @@ PRESETS = {
     "DeepBaksuVision/You_Only_Look_Once": _preset(
         "conf x y w h class-index", "cell", "image", columns_first=True
     ),
+}
+
+# What the networks of such repositories put out, with two boxes a cell.
+_BOXES_THEN_CLASSES = _preset("x y w h conf " * 2 + "classes", "cell", "image")
+_GROUPED = _preset("classes conf conf" + " x y w h" * 2, "cell", "image")
+PREDICTION_PRESETS = {
+    "cs444": _BOXES_THEN_CLASSES,
+    "abeardear/pytorch-YOLO-v1": _BOXES_THEN_CLASSES,
+    "motokimura/yolo_v1_pytorch": _BOXES_THEN_CLASSES,
+    "lavendelion/YOLOv1-from-scratch": _BOXES_THEN_CLASSES.replace(channels_first=True),
+    "aladdinpersson/Machine-Learning-Collection": _preset("classes" + " conf x y w h" * 2, "cell", "cell"),
+    "tanjeffreyz/yolo-v1": _preset("classes" + " x y w h conf" * 2, "offset-image", "image"),
+    "JY-112553/yolov1-keras-voc": _GROUPED,
+    "pjreddie/darknet": _GROUPED.replace(wh="sqrt-image", in_blocks=True),
+    "hizhangp/yolo_tensorflow": _GROUPED.replace(wh="sqrt-image", in_blocks=True),
 }
 
 LayoutLike = Layout | Mapping[str, Any] | str | Path

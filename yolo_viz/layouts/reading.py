@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from yolo_viz.checks.encoder.layout import BOX, Layout
 from yolo_viz.errors import InputError
+from yolo_viz.layouts.layout import BOX, Layout
 
 TOLERANCE = 1e-4  # relative, above 1
 _HALF_PRECISION = {"float16": 2.0**-10, "bfloat16": 2.0**-7}
@@ -19,7 +19,7 @@ _ARRAYS_NAMED = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class GivenTensor:
     """Someone's tensor, as float64 [row, column, channel]."""
 
     values: np.ndarray
@@ -113,7 +113,7 @@ def batch_size(arrays: Mapping[str, np.ndarray], layout: Layout, grid: int, clas
 
 def read_target(
     arrays: Mapping[str, np.ndarray], layout: Layout, grid: int, class_count: int, name: str
-) -> Target:
+) -> GivenTensor:
     """The one tensor among `arrays` that has the layout's shape."""
     depth = len(layout.roles(class_count))
     fitting: dict[str, np.ndarray] = {}
@@ -134,7 +134,7 @@ def read_target(
     if (layout.batch_index or 0) >= len(batch):
         raise InputError(f"{name}: no batch index {layout.batch_index} in a batch of {len(batch)}")
     values = batch[layout.batch_index or 0].astype(np.float64).reshape(grid, grid, depth)
-    return Target(values.swapaxes(0, 1) if layout.columns_first else values, batch.dtype)
+    return GivenTensor(values.swapaxes(0, 1) if layout.columns_first else values, batch.dtype)
 
 
 def as_stored(values: np.ndarray, layout: Layout) -> np.ndarray:
