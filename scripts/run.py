@@ -2,58 +2,123 @@
 
 python scripts/run.py app [OPTIONS OF yolo-viz app]
 python scripts/run.py test [OPTIONS OF pytest]
+python scripts/run.py quick [OPTIONS OF pytest]     all tests but the slow ones
 python scripts/run.py lint
 """
 
 import os
+import platform
 import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
-PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = SCRIPTS / ("python.exe" if os.name == "nt" else "python")
 COMMANDS = {
-    "app": [["yolo_viz", "app"]],
-    "test": [["pytest"]],
-    "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"]],
+    "app": [[PYTHON, "-m", "yolo_viz", "app"]],
+    "test": [[PYTHON, "-m", "pytest"]],
+    "quick": [[PYTHON, "-m", "pytest", "-m", "not slow"]],
+    "lint": [
+        [PYTHON, "-m", "ruff", "check", "."],
+        [PYTHON, "-m", "ruff", "format", "--check", "."],
+        [SCRIPTS / "lint-imports"],
+        [PYTHON, "-m", "mypy"],
+    ],
 }
+PARTS = {"app": ["-e", "."], "gpu": ["-e", ".[gpu]"], "tools": ["-r", "requirements.txt"]}
+
+# Where TensorFlow has a wheel.
+OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
+MACHINES = {"linux": ("x86_64", "aarch64"), "darwin": ("arm64",), "win32": ("amd64",)}
 
 
-def install() -> None:
-    """Again only when the list of dependencies has changed."""
+def why_no_tensorflow(version, system, machine):
+    if not OLDEST_PYTHON <= version <= NEWEST_PYTHON:
+        wanted = "{}.{} to {}.{}".format(*OLDEST_PYTHON, *NEWEST_PYTHON)
+        return "yolo-viz and TensorFlow need Python {}, and this is {}.{}.".format(wanted, *version)
+    if machine not in MACHINES.get(system, ()):
+        return (
+            f"TensorFlow has no build for this Python ({system}, {machine}). It runs on 64-bit Linux, "
+            "on Macs with Apple silicon, and on Windows with an x64 Python."
+        )
+    return None
+
+
+def python_machine():
+    """What this Python was built for. An x64 Python runs on an ARM Windows, and has its wheels."""
+    if sys.platform == "win32":
+        return sysconfig.get_platform().rpartition("-")[2]
+    return platform.machine() if sys.maxsize > 2**32 else "32-bit"
+
+
+def has_nvidia_driver():
+    return succeeds(["nvidia-smi", "-L"])
+
+
+def succeeds(command):
+    try:
+        return subprocess.run(command, capture_output=True, timeout=60).returncode == 0
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+
+
+def installed(part, notice):
+    """Install `part`, unless that was done since the dependencies last changed."""
     wanted = (ROOT / "requirements.txt").read_bytes() + (ROOT / "pyproject.toml").read_bytes()
-    installed = ENVIRONMENT / "installed"
-    if installed.exists() and installed.read_bytes() == wanted:
-        return
-    if not PYTHON.exists():
-        venv.create(ENVIRONMENT, with_pip=True)
-    print("Installing into .venv. TensorFlow is large, so this takes a few minutes.", flush=True)
-    if subprocess.call([PYTHON, "-m", "pip", "install", "-q", "-r", "requirements.txt", "-e", "."], cwd=ROOT):
-        sys.exit("The installation failed; pip says why above.")
-    installed.write_bytes(wanted)
+    stamp = ENVIRONMENT / f"installed-{part}"
+    if not stamp.exists() or stamp.read_bytes() != wanted:
+        print(notice, flush=True)
+        if subprocess.call([PYTHON, "-m", "pip", "install", "-q", *PARTS[part]], cwd=ROOT):
+            return False
+        stamp.write_bytes(wanted)
+    return True
 
 
-def main() -> None:
+def set_up(name):
+    is_new = not (ENVIRONMENT / "installed-app").exists() and not succeeds([PYTHON, "-m", "pip", "--version"])
+    try:
+        if is_new or not PYTHON.exists():  # its Python may have been upgraded away
+            venv.create(ENVIRONMENT, clear=True, with_pip=True)
+        if not installed("app", "Installing into .venv. TensorFlow is large, so this takes a few minutes."):
+            sys.exit("The installation failed; pip says why above.")
+    except BaseException:
+        if is_new:  # or a second try, perhaps with another Python, would use the broken one
+            shutil.rmtree(ENVIRONMENT, ignore_errors=True)
+        raise
+    if name != "app":
+        if not installed("tools", "Installing the development tools."):
+            sys.exit("The installation failed; pip says why above.")
+    elif has_nvidia_driver():
+        if sys.platform != "linux":
+            print("TensorFlow uses an NVIDIA card only on Linux and WSL 2, so trainings will use the CPU.")
+        elif not installed("gpu", "Found an NVIDIA driver. Installing its libraries, about 3.5 GB."):
+            print("They could not be installed, as pip says above, so trainings will use the CPU.")
+
+
+def main():
     if len(sys.argv) < 2 or sys.argv[1] not in COMMANDS:
         sys.exit(__doc__)
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("yolo-viz needs Python 3.11 or later.")
+    reason = why_no_tensorflow(sys.version_info[:2], sys.platform, python_machine())
+    if reason:
+        sys.exit(reason)
     name, options = sys.argv[1], sys.argv[2:]
-    install()
+    set_up(name)
     if name == "test" and not any(map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])):
-        subprocess.call(
-            [PYTHON, "-m", "playwright", "install", "chromium"]
-        )  # without one, browser tests skip
+        subprocess.call([PYTHON, "-m", "playwright", "install", "chromium"])  # or the browser tests skip
     for command in COMMANDS[name]:
-        arguments = [os.fspath(PYTHON), "-m", *command, *options]
+        arguments = [*map(os.fspath, command), *options]
         if name == "app" and os.name == "posix":
+            sys.stdout.flush()
             os.execv(PYTHON, arguments)  # so that stopping this process stops the app
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is the command's to handle
-        if status := subprocess.call(arguments, cwd=None if name == "app" else ROOT):
+        status = subprocess.call(arguments, cwd=None if name == "app" else ROOT)
+        if status:
             sys.exit(status)
 
 

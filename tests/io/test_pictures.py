@@ -37,7 +37,7 @@ def test_an_object_on_transparency_stays_visible(mode, colour):
 def test_reducing_in_strips_leaves_no_seams():
     image = Image.effect_mandelbrot((1501, 1203), (-2, -1, 1, 1), 20)
     photo, size = open_photo(saved(image), "a", 100)
-    expected = image.convert("RGB").reduce(7)
+    expected = image.convert("RGB").reduce(10)
     expected.thumbnail((100, 100))
     assert (size, photo.tobytes()) == (image.size, expected.tobytes())
 

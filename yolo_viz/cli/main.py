@@ -8,6 +8,7 @@ from yolo_viz.cli import app, loss
 from yolo_viz.cli.audit import audit
 from yolo_viz.cli.check import check
 from yolo_viz.cli.predict import predict
+from yolo_viz.cli.streams import make_streams_safe
 from yolo_viz.cli.train import train
 from yolo_viz.errors import InputError
 
@@ -28,8 +29,12 @@ cli.command()(predict)
 
 
 def main() -> None:
+    make_streams_safe()
     try:
-        cli(prog_name="yolo-viz")
+        try:
+            cli(prog_name="yolo-viz")
+        finally:
+            sys.stdout.flush()
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)

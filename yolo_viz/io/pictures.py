@@ -30,8 +30,9 @@ _UPRIGHT = {
 }
 _USUAL_WHITES = (1, *(2**bits - 1 for bits in (8, 10, 12, 14, 16)))
 _NEARLY_WHITE = 225
-_LARGE_PIXELS, _STRIP_PIXELS = 16_000_000, 500_000
+_LARGE_PIXELS, _STRIP_PIXELS = 16_000_000, 200_000
 _one_large_photo = threading.Lock()  # the largest takes 440 MB while it is decoded
+Image.core.set_block_size(2**26)  # smaller blocks would stay with the allocator of the thread that freed them
 # The limit here is PHOTO_PIXELS, a little above the size at which Pillow starts to warn.
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
@@ -80,8 +81,9 @@ def _decoded(image: Image.Image, side: int) -> tuple[Image.Image, tuple[int, int
         image.draft("RGB", (side, side))  # a JPEG then decodes at a fraction of its size
         image.load()
         turn = _UPRIGHT.get(image.getexif().get(_ORIENTATION_TAG, 1))  # after loading, which turns a TIFF
-        photo = _as_rgb(_reduced(image, max(1, max(image.size) // (2 * side))))
+        photo = _reduced(image, max(1, int(max(image.size) / (1.5 * side))))
     photo.thumbnail((side, side))
+    photo = _as_rgb(photo)
     return photo if turn is None else photo.transpose(turn), size
 
 
