@@ -82,8 +82,8 @@ def _decoded(image: Image.Image, side: int) -> tuple[Image.Image, tuple[int, int
         image.load()
         turn = _UPRIGHT.get(image.getexif().get(_ORIENTATION_TAG, 1))  # after loading, which turns a TIFF
         photo = _reduced(image, max(1, int(max(image.size) / (1.5 * side))))
-    photo.thumbnail((side, side))
     photo = _as_rgb(photo)
+    photo.thumbnail((side, side))
     return photo if turn is None else photo.transpose(turn), size
 
 
