@@ -6,7 +6,7 @@ import types
 
 from yolo_viz.training import process
 
-COMMAND = (sys.executable, "-m", "tests.train_page.idle_trainer")
+TRAINER = "tests.train_page.idle_trainer"
 
 
 def train_run(recorder, should_stop):
@@ -19,5 +19,6 @@ def train_run(recorder, should_stop):
 
 
 if __name__ == "__main__":
-    sys.modules["yolo_viz.training.loop"] = types.SimpleNamespace(train_run=train_run)
+    loop = types.SimpleNamespace(train_run=train_run, rehearse=lambda: None)
+    sys.modules["yolo_viz.training.loop"], sys.modules["tensorflow"] = loop, types.SimpleNamespace()
     sys.exit(process.main())

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from yolo_viz.training import curves as charts
 from yolo_viz.training.gallery import Gallery, gallery_html
-from yolo_viz.training.records import ClassCurve, Evaluation
+from yolo_viz.training.records import ClassCurve, Scores
 from yolo_viz.training.runs import Curve
 from yolo_viz.training.settings import RunSettings
 
@@ -49,7 +49,7 @@ def test_comparisons_read_the_evaluation():
         ClassCurve(name=name, ap50=level, precision=[level] * 101) for name, level in [("a", 1), ("b", 0.5)]
     ]
     counts = {"right_scores": range(20), "wrong_scores": [7] * 20, "true_boxes": 360}
-    scored = Evaluation(pictures=1, map50=0.75, map75=0, curves=curves, **counts)
+    scored = Scores(pictures=1, map50=0.75, map75=0, curves=curves, **counts)
     runs = [charts.Compared("done", "#000", {}, scored), charts.Compared("waiting", "#fff", {}, None)]
     assert lines(charts.precision_recall_chart(runs, None))["done"][30] == [0.3, 0.75]
     assert lines(charts.precision_recall_chart(runs, "b"))["done"][100] == [1, 0.5]

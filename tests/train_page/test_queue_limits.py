@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from yolo_viz.errors import InputError
 from yolo_viz.training.queue import TrainingQueue, run_number
 from yolo_viz.training.queue_limits import QueueFull, QueueLimits
+from yolo_viz.training.records import Status
+from yolo_viz.training.runs import write_record
 from yolo_viz.training.settings import NETWORKS, RunSettings
 
 DEFAULT = RunSettings()
@@ -110,6 +112,21 @@ def test_a_folder_that_cannot_be_written_is_refused_without_its_path(tmp_path):
         queue_in(tmp_path).submit("ada", DEFAULT)
     assert tmp_path.name not in str(refusal.value)
     assert not list(tmp_path.glob("visitors/*/*"))
+
+
+def test_a_deleted_runs_number_never_comes_back(tmp_path):
+    first, second = queue_in(tmp_path).submit("ada", DEFAULT, DEFAULT)
+    for run in (second, first):
+        queue_in(tmp_path).delete(run)
+    assert run_number(*queue_in(tmp_path).submit("ada", DEFAULT)) == 3
+    assert len(list(first.folder.parent.iterdir())) == 2
+
+
+def test_a_run_that_a_restart_stopped_resumes_though_its_ticket_is_left(tmp_path):
+    (run,) = queue_in(tmp_path).submit("ada", DEFAULT)
+    write_record(run.status_file, Status(state="stopped", step=9))
+    queue_in(tmp_path, queued_each=1).resume(run)
+    assert run.status().state == "waiting"
 
 
 @pytest.mark.parametrize("name", ["", "..", "a/b", "a-b"])

@@ -8,33 +8,34 @@ import psutil
 import pytest
 
 from tests.browser import ROOT
-from tests.train_page.idle_trainer import COMMAND
+from tests.train_page.idle_trainer import TRAINER
 from tests.train_page.waiting import children_running, is_gone, until
 from yolo_viz.training.queue import TrainingQueue
 from yolo_viz.training.queue_limits import QueueLimits
 from yolo_viz.training.settings import RunSettings
 
+pytestmark = pytest.mark.slow
 SHORT, ENDLESS = RunSettings(steps=5), RunSettings(steps=10**6)
 
 
-def serving(folder, command=COMMAND, **limits):
-    return TrainingQueue(folder, QueueLimits(trainers=1, disk_left_free=0, **limits), command)
+def serving(folder, trainer=TRAINER, **limits):
+    return TrainingQueue(folder, QueueLimits(trainers=1, disk_left_free=0, **limits), trainer)
 
 
 def trainers(parent=None):
-    return children_running(parent or os.getpid(), COMMAND[-1])
+    return children_running(parent or os.getpid(), TRAINER)
 
 
 def reaches(run, state):
     until(lambda: run.status().state == state)
 
 
-def test_two_servers_train_one_run_at_a_time_at_low_priority(tmp_path):
+def test_two_servers_train_one_run_at_a_time_in_the_background(tmp_path):
     with serving(tmp_path) as one, serving(tmp_path) as other:
         (first,), (second,) = one.submit("ada", ENDLESS), other.submit("bob", SHORT)
         reaches(first, "training")
         (trainer,) = trainers()
-        assert trainer.nice() == 19
+        assert 0 < trainer.nice() < 10  # behind edits, but never starved by other programs
         assert (one.status(second).state, one.place(second)) == ("waiting", 1)
         other.stop(first)
         reaches(second, "finished")
@@ -61,8 +62,10 @@ def test_a_killed_or_deleted_run_makes_way_for_the_next(tmp_path):
 @pytest.mark.parametrize(
     ("code", "fault"), [("exit(1)", "error"), ("import os; os.kill(os.getpid(), 9)", "killed")]
 )
-def test_a_process_that_dies_before_it_has_its_run_fails_it(tmp_path, code, fault):
-    with serving(tmp_path, [sys.executable, "-c", code]) as queue:
+def test_a_process_that_dies_before_it_has_its_run_fails_it(tmp_path, monkeypatch, code, fault):
+    (tmp_path / "dying.py").write_text(code)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with serving(tmp_path, "dying") as queue:
         (run,) = queue.submit("ada", SHORT)
         reaches(run, "failed")
         assert run.status().fault == fault
@@ -91,7 +94,7 @@ SERVER = f"""
 import sys, time
 from yolo_viz.training.queue import TrainingQueue
 from yolo_viz.training.queue_limits import QueueLimits
-TrainingQueue(sys.argv[1], QueueLimits(trainers=2), {COMMAND!r}).start().warm_up()
+TrainingQueue(sys.argv[1], QueueLimits(trainers=2), {TRAINER!r}).start().warm_up()
 time.sleep(300)
 """
 

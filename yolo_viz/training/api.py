@@ -9,7 +9,7 @@ from yolo_viz import limits
 from yolo_viz.errors import InputError
 from yolo_viz.io.json_files import parse_json, read_bytes
 from yolo_viz.scene.model import Scene, load_scene
-from yolo_viz.training.execution import execute
+from yolo_viz.training.execution import DISK_IS_FULL, execute, is_full_disk
 from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import run_settings
@@ -50,9 +50,14 @@ def train(
 def resume(folder: str | Path, on_status: OnStatus = None) -> Run:
     """Carry on a stopped or killed run from its last checkpoint."""
     run = Run(folder)
-    if run.status().state != "waiting":
-        run.resume()
-    return _executed(run, on_status)
+    try:
+        if run.status().state != "waiting":
+            run.resume()
+        return _executed(run, on_status)
+    except OSError as error:  # before the run was taken over, so it stands as it was
+        if is_full_disk(error):
+            raise TrainingError(DISK_IS_FULL) from None
+        raise InputError(f"{folder}: {error.strerror}") from None
 
 
 def _executed(run: Run, on_status: OnStatus) -> Run:

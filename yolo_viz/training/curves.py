@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from yolo_viz.plots import palette
-from yolo_viz.training.records import Evaluation
+from yolo_viz.training.records import SCORE_BINS, Scores
 from yolo_viz.training.runs import Curve
 from yolo_viz.training.settings import RunSettings
 
@@ -17,7 +17,6 @@ History = Mapping[str, Curve]
 Along = Literal["steps", "seconds"]
 MOST_POINTS = 150
 RUN_COLOURS = palette.CLASS_COLOURS
-SCORE_BINS = 20
 _CORNERS = {
     "x0": (palette.MASK, "dotted"),
     "y0": (palette.INPUT, "dotted"),
@@ -32,7 +31,7 @@ class Compared(NamedTuple):
     name: str
     colour: str
     history: History
-    evaluation: Evaluation | None
+    evaluation: Scores | None
 
 
 def thinned(curve: Curve) -> Curve:
@@ -114,7 +113,7 @@ def confidence_chart(runs: Sequence[Compared], right: bool) -> Chart:
     return _chart(title, series, _SHARE, {"minInterval": 1, "splitNumber": 3}, legend=False)
 
 
-def recall_at(evaluation: Evaluation, threshold: float) -> float:
+def recall_at(evaluation: Scores, threshold: float) -> float:
     return sum(evaluation.right_scores[round(threshold * SCORE_BINS) :]) / max(evaluation.true_boxes, 1)
 
 

@@ -15,6 +15,7 @@ from yolo_viz.training.recorder import Recorder
 from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run
 
+DISK_IS_FULL = "The disk is full. Free some space, and resume."
 _LOCK_SECONDS = 2  # readers take the lock for a moment, to see whether a trainer has it
 
 
@@ -55,16 +56,16 @@ def _train_and_record_the_end(recorder: Recorder, should_stop: Callable[[], bool
     except InputError as error:
         recorder.end(state="failed", fault="input", message=_without_folders(str(error), run))
     except Exception as error:
-        # h5py and zipfile meet a full disk, fail again while they close, and raise that second error.
-        if any(map(_is_full_disk, _chain(error))):
-            recorder.end(
-                state="failed", fault="disk", message="The disk is full. Free some space, and resume."
-            )
+        if is_full_disk(error):
+            recorder.end(state="failed", fault="disk", message=DISK_IS_FULL)
         else:
             recorder.end(
                 state="failed", fault="error", message=f"Training failed with {type(error).__name__}."
             )
             raise
+    except BaseException:  # such as SystemExit, from whoever is told the status
+        recorder.end(state="stopped", message="")
+        raise
     else:
         recorder.end(state="finished" if finished else "stopped", message="")
         if finished:
@@ -91,14 +92,11 @@ def _stopping_on_signals(recorder: Recorder) -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-def _chain(error: BaseException | None) -> Iterator[BaseException]:
-    while error:
-        yield error
-        error = error.__context__
-
-
-def _is_full_disk(error: BaseException) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+def is_full_disk(error: BaseException | None) -> bool:
+    """h5py and zipfile meet a full disk, fail again while they close, and raise that second error."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return True
+    return error is not None and is_full_disk(error.__context__)
 
 
 def _without_folders(message: str, run: Run) -> str:

@@ -42,6 +42,10 @@ def load_data(settings: RunSettings) -> Data:
     return captcha_data(settings) if settings.data == "captchas" else shapes_data(settings)
 
 
+def rehearse() -> None:
+    """Nothing to prepare."""
+
+
 def train_run(recorder: Recorder, should_stop: Callable[[], bool]) -> bool:
     """Start the run, or carry on from its checkpoint. Returns whether it reached the end of its budget."""
     settings = recorder.run.settings

@@ -10,7 +10,7 @@ A queue that is never started only fills the line, for the servers that share it
 import re
 import secrets
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
@@ -24,11 +24,16 @@ from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import RunSettings
 
 _RUN_NAME = re.compile(r"\d+-[0-9a-f]+")
+_DELETED = "deleted"  # the suffix of an empty file that keeps the highest deleted number from coming back
 
 
 def run_number(run: Run) -> int:
     """What its visitor knows it by. The rest of its folder's name is random, so no name comes back."""
     return int(run.folder.name.partition("-")[0])
+
+
+def _deleted_numbers(folder: Path) -> dict[int, Path]:
+    return {int(path.stem): path for path in folder.glob(f"*.{_DELETED}") if path.stem.isdecimal()}
 
 
 def _create_with_data(folder: Path, settings: RunSettings) -> Run:
@@ -44,12 +49,10 @@ def _create_with_data(folder: Path, settings: RunSettings) -> Run:
 
 
 class TrainingQueue:
-    def __init__(
-        self, folder: str | Path, limits: QueueLimits | None = None, command: Sequence[str] = TRAINER
-    ) -> None:
+    def __init__(self, folder: str | Path, limits: QueueLimits | None = None, trainer: str = TRAINER) -> None:
         self.limits = limits or QueueLimits()
         self._line = Line(Path(folder).resolve())
-        self._dispatcher = Dispatcher(self._line, self.limits, command)
+        self._dispatcher = Dispatcher(self._line, self.limits, trainer)
 
     def start(self) -> Self:
         self._dispatcher.start()
@@ -98,7 +101,7 @@ class TrainingQueue:
             saved = self.runs(visitor)
             self.limits.check_saved(len(settings), len(saved))
             self._check_room(visitor, len(settings), sum(most_bytes(each, copy_data) for each in settings))
-            first = run_number(saved[0]) + 1 if saved else 1
+            first = 1 + max([0, *map(run_number, saved), *_deleted_numbers(self._folder_of(visitor))])
             names = [f"{first + index}-{secrets.token_hex(4)}" for index in range(len(settings))]
             folders = [self._folder_of(visitor) / name for name in names]
             try:
@@ -119,9 +122,10 @@ class TrainingQueue:
     def resume(self, run: Run) -> None:
         """At the back of the line."""
         with self._changing():
-            if self.status(run).state == "waiting":
+            if self.place(run) is None:
+                self._check_room(run.folder.parent.name, 1, room_to_grow(run))
+            elif not run.status().is_over:  # otherwise its ticket is a leftover, as after a restart
                 return
-            self._check_room(run.folder.parent.name, 1, room_to_grow(run))
             if run.status().state != "waiting":
                 run.resume()
             self._line.join(run.folder)
@@ -130,6 +134,9 @@ class TrainingQueue:
         """Its process, if it has one, is killed."""
         with self._changing():
             self._remove(run.folder)
+            (run.folder.parent / f"{run_number(run)}.{_DELETED}").touch()
+            for _, lower in sorted(_deleted_numbers(run.folder.parent).items())[:-1]:
+                lower.unlink()
 
     def _remove(self, folder: Path) -> None:
         self._line.leave(folder)

@@ -1,50 +1,24 @@
-"""Give the runs at the front of the line a low-priority process each, and see them to their end."""
+"""Give the runs at the front of the line a background process each, and see them to their end."""
 
 import contextlib
 import logging
 import os
 import shutil
 import subprocess
-import sys
 import threading
 import time
-from collections.abc import Sequence
-from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from yolo_viz.errors import InputError
-from yolo_viz.runtime.paths import IMPORT_ROOT
+from yolo_viz.runtime.processes import ask_child_to_stop, kill_child, start_child, tell_child
 from yolo_viz.training.queue_limits import QueueLimits
 from yolo_viz.training.queue_line import Line, Ticket
 from yolo_viz.training.runs import KILLED, Run
 
-TRAINER = (sys.executable, "-m", "yolo_viz.training.process")
+TRAINER = "yolo_viz.training.process"
 _TICK_SECONDS = 0.2
 _log = logging.getLogger(__name__)
-
-
-def start_trainer(command: Sequence[str]) -> subprocess.Popen[bytes]:
-    """A process that imports TensorFlow and then waits to be told its run."""
-    process = subprocess.Popen(
-        ["nice", "-n", "19", *command] if os.name == "posix" else command,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        cwd=IMPORT_ROOT,
-        creationflags=getattr(subprocess, "IDLE_PRIORITY_CLASS", 0),
-    )
-    if sys.platform == "linux":
-        with contextlib.suppress(OSError):
-            # Out of memory, Linux then kills the trainer and spares the server.
-            Path(f"/proc/{process.pid}/oom_score_adj").write_text("1000")
-            # A merely nice process still makes its core look busy, so edits would crowd onto the other one.
-            os.sched_setscheduler(process.pid, os.SCHED_IDLE, os.sched_param(0))
-    return process
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    process.kill()
-    process.communicate()
 
 
 class Turn:
@@ -55,33 +29,29 @@ class Turn:
         self.training_since: float | None = None
         self.stopping_since: float | None = None
         self.yielding = False
-        assert process.stdin
-        with contextlib.suppress(OSError):  # it is dead already, which the next tick reports
-            os.write(process.stdin.fileno(), os.fsencode(run.folder) + b"\n")
+        tell_child(process, os.fsencode(run.folder) + b"\n")
 
     def supervise(self, tickets: list[Ticket], limits: QueueLimits) -> None:
         now = time.monotonic()
         if not self.run.settings_file.exists():
-            self.process.kill()
+            kill_child(self.process)
         elif self.stopping_since is not None:
             if now - self.stopping_since > limits.stop_seconds:
-                self.process.kill()
+                kill_child(self.process)
         elif self.ticket not in tickets:
             self.stopping_since = now
-            # It cannot see the request before it has the run, nor after a quick resume has withdrawn it.
-            if self.run.written_status().state == "waiting" or not self.run.stop_file.exists():
-                self.process.terminate()
+            ask_child_to_stop(self.process)
         elif self.training_since is None:
             self.training_since = now if self.run.status().state == "training" else None
         elif now - self.training_since > limits.turn_seconds and any(
             waiting.visitor != self.ticket.visitor for waiting in tickets[limits.trainers :]
         ):
             self.stopping_since, self.yielding = now, True
-            self.run.request_stop()
+            ask_child_to_stop(self.process)
 
     def settle(self, line: Line) -> None:
         """After the process has ended."""
-        _end(self.process)
+        kill_child(self.process)
         with line.locked():
             self.claim.release()
             still_wanted = self.ticket in line.tickets()
@@ -103,9 +73,9 @@ class Turn:
 class Dispatcher(threading.Thread):
     """Each server has one. They all serve the same line, and a lock in a run's folder says who has it."""
 
-    def __init__(self, line: Line, limits: QueueLimits, command: Sequence[str]) -> None:
+    def __init__(self, line: Line, limits: QueueLimits, trainer: str) -> None:
         super().__init__(name="training queue", daemon=True)
-        self._line, self._limits, self._command = line, limits, command
+        self._line, self._limits, self._trainer = line, limits, trainer
         self._turns: list[Turn] = []
         self._spare: subprocess.Popen[bytes] | None = None
         self._warm_until = 0.0
@@ -133,6 +103,9 @@ class Dispatcher(threading.Thread):
             self.wake.wait(_TICK_SECONDS)
         self._end_all()
 
+    def _start_trainer(self) -> subprocess.Popen[bytes]:
+        return start_child(self._trainer, background=True, stdout=subprocess.DEVNULL)
+
     def _tend_turns(self) -> None:
         for turn in list(self._turns):
             if turn.process.poll() is None:
@@ -145,7 +118,7 @@ class Dispatcher(threading.Thread):
         for ticket in self._line.tickets()[: self._limits.trainers]:
             if len(self._turns) < self._limits.trainers and (claimed := self._claim(ticket)):
                 spare, self._spare = self._spare, None
-                process = spare if spare and spare.poll() is None else start_trainer(self._command)
+                process = spare if spare and spare.poll() is None else self._start_trainer()
                 self._turns.append(Turn(ticket, *claimed, process))
 
     def _claim(self, ticket: Ticket) -> tuple[Run, FileLock] | None:
@@ -170,18 +143,18 @@ class Dispatcher(threading.Thread):
         """The spare stands in an idle trainer's place, so it adds nothing to the most memory in use."""
         wanted = time.monotonic() < self._warm_until and len(self._turns) < self._limits.trainers
         if wanted and not self._spare:
-            self._spare = start_trainer(self._command)
+            self._spare = self._start_trainer()
         elif self._spare and not wanted:
-            _end(self._spare)
+            kill_child(self._spare)
             self._spare = None
 
     def _end_all(self) -> None:
         if self._spare:
-            _end(self._spare)
+            kill_child(self._spare)
         for turn in self._turns:
-            turn.process.terminate()
+            ask_child_to_stop(turn.process)
         for turn in self._turns:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 turn.process.wait(self._limits.stop_seconds)
-            _end(turn.process)
+            kill_child(turn.process)
             turn.claim.release()

@@ -55,7 +55,7 @@ class QueueLimits:
         own = total = promised = 0
         growing = {(ticket.visitor, ticket.run) for ticket in tickets}
         for visitor in os.scandir(own_folder.parent):
-            for entry in os.scandir(visitor) if visitor.is_dir() else ():
+            for entry in filter(os.DirEntry.is_dir, os.scandir(visitor) if visitor.is_dir() else ()):
                 size, growth = _sizes(entry.path, entry.stat().st_mtime_ns)
                 growth *= (visitor.name, entry.name) in growing
                 charge = max(size + growth, _LEAST_CHARGE)

@@ -10,12 +10,12 @@ import orjson
 
 from yolo_viz.io.writing import replacing
 from yolo_viz.scene.model import Scene
-from yolo_viz.training.records import Evaluation, Status
+from yolo_viz.training.records import Scores, Status
 from yolo_viz.training.runs import Run, write_record
 
 REPORT_SECONDS = 0.2
 _DENSE_STEPS = 300  # every step up to here is kept, then every second, and so on: rows grow as a logarithm
-_RESERVE_BYTES = 64 * 1024
+_RESERVE_BYTES = 64 * 1024  # given up at the end, so that a full disk can be told
 
 
 class Recorder:
@@ -27,9 +27,7 @@ class Recorder:
 
     def begin(self) -> None:
         self.report(state="starting", fault=None, message="Loading TensorFlow")
-        self._reserve.write_bytes(
-            bytes(_RESERVE_BYTES)
-        )  # given up at the end, so that a full disk can be told
+        self._reserve.write_bytes(bytes(_RESERVE_BYTES))
 
     def end(self, **changes: Any) -> None:
         self._reserve.unlink(missing_ok=True)
@@ -41,9 +39,7 @@ class Recorder:
     def report(self, **changes: Any) -> None:
         self.status, self._reported = self.status.replace(**changes), time.monotonic()
         self._write_rows()
-        # Windows refuses to replace a file while it is being read. The next report comes soon enough.
-        with contextlib.suppress(PermissionError):
-            write_record(self.run.status_file, self.status)
+        write_record(self.run.status_file, self.status)
         if self._on_status:
             self._on_status(self.status)
 
@@ -62,7 +58,7 @@ class Recorder:
                 partial.write_bytes(scene.to_json().encode())
 
     def add_snapshot(
-        self, step: int, seconds: float, evaluation: Evaluation, predictions: Sequence[np.ndarray]
+        self, step: int, seconds: float, evaluation: Scores, predictions: Sequence[np.ndarray]
     ) -> None:
         self.run.snapshots_folder.mkdir(exist_ok=True)
         path = self.run.snapshots_folder / f"{step}.npz"
@@ -70,7 +66,7 @@ class Recorder:
             np.savez(file, *predictions)
         write_record(path.with_suffix(".json"), evaluation)  # last, as readers list these
         self._add_row(step, seconds, {"map50": evaluation.map50, "map75": evaluation.map75})
-        self.report(map50=evaluation.map50)
+        self.report(map50=evaluation.map50, map50_step=step)
 
     def rewind(self, step: int) -> None:
         """Forget what an earlier process wrote after its last checkpoint: those steps will be taken again."""
@@ -79,7 +75,9 @@ class Recorder:
             partial.write_bytes(_as_lines(kept))
         for later in (each for each in self.run.snapshot_steps() if each > step):
             for suffix in ("json", "npz"):
-                (self.run.snapshots_folder / f"{later}.{suffix}").unlink()
+                (self.run.snapshots_folder / f"{later}.{suffix}").unlink(missing_ok=True)
+        last_score = next((row for row in reversed(kept) if "map50" in row), {})
+        self.report(map50=last_score.get("map50"), map50_step=last_score.get("step"))
 
     def _add_row(self, step: int, seconds: float, values: dict[str, float]) -> None:
         rounded = {name: float(f"{value:.6g}") for name, value in values.items()}

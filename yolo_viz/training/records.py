@@ -8,6 +8,7 @@ from yolo_viz.families.settings import LossSettings, Record
 from yolo_viz.runtime.paths import ASSETS
 
 LAYER_TABLES = ASSETS / "models" / "layers.json"
+SCORE_BINS = 20
 
 # waiting: created or resumed, and no process has it yet. starting: reading data, building and compiling.
 State = Literal["waiting", "starting", "training", "finished", "stopped", "failed"]
@@ -25,6 +26,7 @@ class Status(Record):
     seconds_left: float | None = None
     images_per_second: float | None = None  # over all of `seconds`, evaluation and saving included
     map50: float | None = None  # the latest
+    map50_step: int | None = None  # the step at which that was scored
     device: str = ""  # "CPU (2 cores)", "2 x NVIDIA T4, mixed_float16"
     device_advice: str = ""  # why an NVIDIA card is not in use, and how to mend that
 
@@ -49,7 +51,10 @@ class Plan(Record):
     resize: Literal["stretch", "letterbox"] = "stretch"
     layers: tuple[Layer, ...]
     data_summary: str  # "292 pictures to train on, 72 held out (the set's own split)"
-    labels_digest: str = ""  # of a data set, so that a resume notices when its labels have changed
+    # Of a data set, so that a resume notices a change. The first release's runs have none of the pictures.
+    labels_digest: str = ""
+    pictures_digest: str = ""
+    left_out: str = ""  # "30 unlabelled and 1 undecodable"
 
 
 class ClassCurve(Record):
@@ -60,7 +65,7 @@ class ClassCurve(Record):
     precision: tuple[float, ...]
 
 
-class Evaluation(Record):
+class Scores(Record):
     """Scores on held-out pictures: a sample of them while the run goes on, all of them at its end."""
 
     pictures: int

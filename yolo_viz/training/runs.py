@@ -5,9 +5,7 @@
     run.status(), run.history(), run.snapshot(step)  # at any moment
     run.request_stop(); ...; run.resume()            # waiting again: start another process
 
-Without FOLDER, the process imports TensorFlow and then reads the folder as one line of its standard input, so
-one can be kept warm; it exits if that input ends first. It checkpoints and exits on `request_stop`, on
-SIGTERM and when its parent dies. Other files may be kept in the folder, such as the name of its owner.
+Other files may be kept in the folder.
 """
 
 import os
@@ -27,7 +25,7 @@ from yolo_viz.io.arrays import parse_arrays
 from yolo_viz.io.json_files import Model, parse_model, read_bytes
 from yolo_viz.io.writing import replacing
 from yolo_viz.scene.model import Scene, load_scene
-from yolo_viz.training.records import Evaluation, Fault, Plan, Status
+from yolo_viz.training.records import Fault, Plan, Scores, Status
 from yolo_viz.training.settings import RunSettings
 
 KILLED = "The training process was killed: by hand, by a restart, or by the system for lack of memory."
@@ -45,7 +43,7 @@ class Snapshot:
     """The network at one step."""
 
     step: int
-    evaluation: Evaluation
+    evaluation: Scores
     predictions: list[np.ndarray]  # raw, one [example, *prediction_shape] a scale, for `Run.examples()`
 
 
@@ -101,7 +99,7 @@ class Run:
         """Every curve so far, by name. Long runs are thinned: a curve has at most a few thousand points.
 
         "total" (without weight decay), each weighted term of the loss, "weight_decay", "rate", "map50" and
-        "map75". YOLOv4 adds "stride32/boxes", "stride32/mae_boxes" and so on: each scale's terms and metrics.
+        "map75". A family may add curves for each scale, such as YOLOv4's "stride32/mae_boxes".
         """
         points: dict[str, list[tuple[float, float, float]]] = {}
         for row in self.history_rows():
@@ -113,20 +111,23 @@ class Run:
 
     def history_rows(self) -> list[dict[str, float]]:
         text = self.history_file.read_bytes() if self.history_file.exists() else b""
-        return [orjson.loads(line) for line in text.split(b"\n")[:-1]]  # the last may be half written
+        try:
+            return [orjson.loads(line) for line in text.split(b"\n")[:-1]]  # the last may be half written
+        except orjson.JSONDecodeError:
+            raise InputError(f"{self.history_file.name}: is damaged") from None
 
     def examples(self) -> list[Scene]:
         """The few held-out pictures that snapshots follow, with their true boxes and no prediction."""
         return [load_scene(path) for path in sorted(self.examples_folder.glob("*.json"))]
 
     def snapshot_steps(self) -> list[int]:
-        """Up to nine over a whole run, from step 0."""
+        """About ten over a whole run, from step 0."""
         return sorted(int(path.stem) for path in self.snapshots_folder.glob("*.json"))
 
     def snapshot(self, step: int) -> Snapshot:
         arrays = self.snapshots_folder / f"{step}.npz"
         predictions = list(parse_arrays(read_bytes(arrays), arrays.name).values())
-        return Snapshot(step, _read_record(Evaluation, arrays.with_suffix(".json")), predictions)
+        return Snapshot(step, _read_record(Scores, arrays.with_suffix(".json")), predictions)
 
     def snapshot_scene(self, step: int, example: int = 0) -> Scene:
         """One example with its picture and the exact prediction at that step, ready for the board."""
@@ -160,7 +161,10 @@ class Run:
 
     def written_status(self) -> Status:
         """As the last writer left it, who may since have died."""
-        return _read_record(Status, self.status_file) if self.status_file.exists() else Status()
+        status = _read_record(Status, self.status_file) if self.status_file.exists() else Status()
+        if status.map50 is not None and status.map50_step is None:  # the first release did not write it
+            return status.replace(map50_step=max(self.snapshot_steps(), default=None))
+        return status
 
     def _has_process(self) -> bool:
         """A trainer holds the lock, and the system frees it however the trainer ends."""

@@ -8,7 +8,7 @@ from faster_coco_eval import COCO, COCOeval_faster
 from yolo_viz.families.settings import LossSettings
 from yolo_viz.families.tensors.objective import Decoded, decode
 from yolo_viz.networks.nms import detections
-from yolo_viz.training.records import ClassCurve, Evaluation
+from yolo_viz.training.records import ClassCurve, Scores
 from yolo_viz.training.settings import NMS_IOU
 
 LOWEST_SCORE = 0.01
@@ -30,7 +30,7 @@ def detect(
     return [rows[(rows[:, 2:4] > rows[:, :2]).all(axis=1)] for rows in clipped]
 
 
-def evaluate(classes: Sequence[str], labels: Sequence[np.ndarray], found: Sequence[np.ndarray]) -> Evaluation:
+def evaluate(classes: Sequence[str], labels: Sequence[np.ndarray], found: Sequence[np.ndarray]) -> Scores:
     """`labels` and `found` hold one array for each picture: [object, 5] and [detection, 6]."""
     truth, guesses = _as_coco(labels, len(classes)), _as_coco(found, len(classes))
     precision, matched = _match(truth, guesses, 0.5)
@@ -39,7 +39,7 @@ def evaluate(classes: Sequence[str], labels: Sequence[np.ndarray], found: Sequen
     map50, map75 = (each[present].mean() if len(present) else 0 for each in (precision, strict_precision))
     scores = np.concatenate([rows[:, 4] for rows in found])
     is_right = np.isin(np.arange(1, len(scores) + 1), matched)
-    return Evaluation(
+    return Scores(
         pictures=len(labels),
         map50=map50,
         map75=map75,
