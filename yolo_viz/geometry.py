@@ -15,6 +15,13 @@ def cell_index(position: np.ndarray, cells: ArrayLike) -> np.ndarray:
     return np.clip(np.floor(position), 0, np.subtract(cells, 1)).astype(np.int64)
 
 
+def shape_iou(sizes: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+    """[anchor, box] IoU when the centres coincide."""
+    (width, height), (anchor_width, anchor_height) = sizes.T, anchors.T[:, :, None]
+    overlap = np.minimum(width, anchor_width) * np.minimum(height, anchor_height)
+    return overlap / (width * height + anchor_width * anchor_height - overlap)
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """Cells over an image: `cells` of them to every `pixels`, along x and along y."""
@@ -26,15 +33,23 @@ class Grid:
     pixels: np.ndarray
 
     @classmethod
-    def v1(cls, cells: int, size: ArrayLike) -> Self:
+    def stretched(cls, cells: int, size: ArrayLike) -> Self:
         """`cells` a side, whatever the image's shape."""
         return cls(cells, cells, cells, np.asarray(size, np.float32))
 
     @classmethod
-    def v4(cls, stride: int, size: tuple[int, int]) -> Self:
+    def strided(cls, stride: int, size: tuple[int, int]) -> Self:
         """Square cells of `stride` pixels. The last row and column may overhang the image."""
         width, height = size
         return cls(-(-height // stride), -(-width // stride), 1, np.full(2, stride, np.float32))
+
+    v1, v4 = stretched, strided  # TEMPORARY
+
+    @property
+    def cell_size(self) -> tuple[float, float]:
+        """Width and height in pixels, on one image."""
+        width, height = self.pixels.tolist()
+        return width / self.cells, height / self.cells
 
     def centres(self, xyxy: ArrayLike) -> np.ndarray:
         """[box, 2] x and y of each centre, counted in cells."""

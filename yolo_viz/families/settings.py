@@ -1,72 +1,57 @@
 """Everything that a loss needs to know besides the labels and the prediction."""
 
 import math
-from typing import Annotated, Any, Self
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
 from yolo_viz import limits
-from yolo_viz.families.catalogue import LOSSES, V1, Family
+from yolo_viz.families import FAMILIES, LOSSES
+from yolo_viz.families.family import Family, ScaleAnchors  # noqa: F401 TEMPORARY
 from yolo_viz.io.json_files import FieldError
+from yolo_viz.io.stored import Name, Pixels, Stored
 
 SHAPE_CLASSES = ("ellipse", "rectangle", "triangle")
-# Tall, square and wide, in cells: so they are large on a coarse grid and small on a fine one.
-ANCHORS_IN_CELLS = ((1.75, 3.5), (2.5, 2.5), (3.5, 1.75))
+_DEFAULT_LOSS = "v1-nilboy"
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
 ClassName = Annotated[str, StringConstraints(min_length=1, max_length=limits.CLASS_NAME_LENGTH)]
-Side = Annotated[int, Field(ge=1, le=limits.IMAGE_SIDE)]
-AnchorSide = Annotated[float, Field(ge=0.01, le=limits.MAGNITUDE)]
-ScaleAnchors = Annotated[
-    tuple[tuple[AnchorSide, AnchorSide], ...], Field(min_length=1, max_length=limits.BOXES_PER_CELL)
-]
+Value = TypeVar("Value")
+Record, Side = Stored, Pixels  # TEMPORARY
 
 
-class Record(BaseModel):
-    """Part of a stored file: immutable, and strict about misspelt fields and non-finite numbers."""
-
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        allow_inf_nan=False,
-        validate_by_name=True,
-        serialize_by_alias=True,
-        coerce_numbers_to_str=True,
-    )
-
-    def replace(self, **changes: Any) -> Self:
-        """A validated copy with some fields changed."""
-        return self.model_validate({**dict(self), **changes})
+def _default_size(fields: dict[str, Any]) -> int:
+    return LOSSES[fields["loss"]].image_size
 
 
-def _default_side(fields: dict[str, Any]) -> int:
-    return LOSSES.get(fields.get("loss", ""), V1).side
+class LossSettings(Stored):
+    """A named loss, the image size and classes it works on, and any weights or switches that differ.
 
+    The family's own options, such as `grid` or `strides`, stand beside these fields and are read the same way.
+    """
 
-def _default_anchors(fields: dict[str, Any]) -> tuple[tuple[tuple[float, float], ...], ...]:
-    return tuple(tuple((w * stride, h * stride) for w, h in ANCHORS_IN_CELLS) for stride in fields["strides"])
+    model_config = ConfigDict(extra="allow")
 
-
-class LossSettings(Record):
-    """A named loss, the image size and classes it works on, and any weights or switches that differ."""
-
-    loss: Name = "v1-nilboy"
-    width: Side = Field(default_factory=_default_side)
-    height: Side = Field(default_factory=_default_side)
+    loss: Name = _DEFAULT_LOSS
+    width: Pixels = Field(default_factory=_default_size)
+    height: Pixels = Field(default_factory=_default_size)
     classes: tuple[ClassName, ...] = Field(SHAPE_CLASSES, min_length=1, max_length=limits.CLASSES)
     weights: dict[Name, Annotated[float, Field(ge=0, le=limits.MAGNITUDE)]] = {}
     switches: dict[Name, Name] = {}
-    # YOLOv1 only
-    grid: int = Field(7, ge=1, le=limits.GRID)
-    boxes_per_cell: int = Field(2, ge=1, le=limits.BOXES_PER_CELL)
-    # YOLOv4 only
-    strides: tuple[Side, ...] = Field((32, 16), min_length=1, max_length=limits.SCALES)
-    anchors: tuple[ScaleAnchors, ...] = Field(default_factory=_default_anchors)  # [scale][anchor] (w, h) px
-    liable_threshold: float = Field(0.5, ge=0, le=1)
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **fields: Any) -> None: ...
+
+        def __getattr__(self, option: str) -> Any: ...
 
     @property
     def family(self) -> Family:
         return LOSSES[self.loss]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
 
     @property
     def term_weights(self) -> dict[str, float]:
@@ -74,62 +59,98 @@ class LossSettings(Record):
 
     @property
     def switch_sides(self) -> dict[str, str]:
-        return dict.fromkeys(self.family.switches, self.loss.partition("-")[2]) | self.switches
+        return self.family.sides_of(self.loss) | self.switches
+
+    @property
+    def caption(self) -> str:
+        """The loss's name, and every switch, weight and option of the variant that has been changed."""
+        family, usual = self.family, self.family.sides_of(self.loss)
+        changes = [
+            *(f"{family.switches[s].title}: {to}" for s, to in self.switches.items() if to != usual[s]),
+            *(f"λ {term} = {to:g}" for term, to in self.weights.items() if to != family.weights[term]),
+            *(
+                f"{name} = {self.options[name]}"
+                for name, value in family.variants[self.loss].options.items()
+                if self.options[name] != value
+            ),
+        ]
+        return f"{self.loss} ({', '.join(changes)})" if changes else self.loss
 
     @property
     def grids(self) -> list[tuple[int, int]]:
-        """Rows and columns of each scale. YOLOv1 has one scale."""
-        if self.family is V1:
-            return [(self.grid, self.grid)]
-        return [(math.ceil(self.height / stride), math.ceil(self.width / stride)) for stride in self.strides]
+        """Rows and columns of each scale."""
+        return [(grid.rows, grid.columns) for grid in self.family.grids(self)]
 
     @property
     def cell_sizes(self) -> list[tuple[float, float]]:
         """Width and height of a cell in pixels, for each scale."""
-        if self.family is V1:
-            return [(self.width / self.grid, self.height / self.grid)]
-        return [(stride, stride) for stride in self.strides]
+        return [grid.cell_size for grid in self.family.grids(self)]
 
     @property
     def prediction_shapes(self) -> list[tuple[int, ...]]:
         """The shape of one image's prediction, for each scale."""
-        if self.family is V1:
-            return [(self.grid, self.grid, len(self.classes) + 5 * self.boxes_per_cell)]
-        scales = zip(self.grids, self.anchors, strict=True)
-        return [(*grid, len(anchors), len(self.classes) + 5) for grid, anchors in scales]
+        return [(*grid, *self.family.cell_shape(self, scale)) for scale, grid in enumerate(self.grids)]
 
     @property
     def prediction_values(self) -> int:
         return sum(map(math.prod, self.prediction_shapes))
 
     def boxes_in_cell(self, scale: int) -> int:
-        return self.boxes_per_cell if self.family is V1 else len(self.anchors[scale])
+        return self.family.slots_in_cell(self, scale)
+
+    def as_stored(self, scales: Sequence[Value]) -> Value | list[Value]:
+        """Files hold a list by scale, but a family that never has more than one scale holds that one bare."""
+        return scales[0] if self.family.grid_kind == "cells" else list(scales)
+
+    def for_training(self) -> Self:
+        """With the weights scaled as the family's own trainer scales them."""
+        factors, weights = self.family.training_factors(self), self.term_weights
+        return self.replace(weights=self.weights | {term: weights[term] * factors[term] for term in factors})
+
+    def replace(self, **changes: Any) -> Self:
+        """Under a loss of another family, the options start from that family's defaults."""
+        loss = _loss_name(changes.get("loss", self.loss))
+        dropped: Iterable[str] = self.options
+        if LOSSES.get(loss) is self.family:  # then only those that either variant sets
+            variants = self.family.variants
+            dropped = () if loss == self.loss else variants[loss].options | variants[self.loss].options
+        return self.model_validate({name: value for name, value in self if name not in dropped} | changes)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_options(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        loss = _loss_name(fields.get("loss", _DEFAULT_LOSS))
+        _check_known(["loss"], loss, LOSSES)
+        family, shared = LOSSES[loss], cls.model_fields
+        given = {name: fields[name] for name in fields if name not in shared}
+        given = {name: value for name, value in given.items() if name not in family.ignored_options}
+        for name in (name for name in given if name not in family.options.model_fields):
+            owners = ", ".join(one.name for one in FAMILIES.values() if name in one.options.model_fields)
+            raise FieldError([name], f"is a setting of {owners}, not of {loss}" if owners else "unknown field")
+        options = family.options.model_validate(family.variants[loss].options | given)
+        return {name: fields[name] for name in fields if name in shared} | dict(options)
 
     @model_validator(mode="after")
     def _fields_agree(self) -> Self:
-        _check_known(["loss"], self.loss, list(LOSSES))
+        family = self.family
         for term in self.weights:
-            _check_known(["weights", term], term, list(self.family.weights))
+            _check_known(["weights", term], term, family.terms)
         for switch, side in self.switches.items():
-            _check_known(["switches", switch], switch, list(self.family.switches))
-            _check_known(["switches", switch], side, [self.family.original, self.family.mended])
-        if len(self.anchors) != len(self.strides):
-            raise FieldError(
-                ["anchors"], f"one list of anchors is needed for each of {len(self.strides)} strides"
-            )
-        for scale, (rows, columns) in enumerate(self.grids):
-            if max(rows, columns) > limits.SCALE_GRID:
-                message = f"gives a {rows}x{columns} grid; the limit is {limits.SCALE_GRID} cells a side"
-                raise FieldError(["strides", scale], message)
-        values = self.prediction_values
-        if values > limits.PREDICTION_VALUES:
-            raise ValueError(
-                f"the prediction would hold {values:,} values; the limit is {limits.PREDICTION_VALUES:,}. "
-                "Use a coarser grid or fewer classes"
-            )
+            _check_known(["switches", switch], switch, family.switches)
+            _check_known(["switches", switch], side, family.switches[switch].sides)
+        if family.has_anchors and len(self.anchors) != len(self.strides):
+            message = f"one list of anchors is needed for each of {len(self.strides)} strides"
+            raise FieldError(["anchors"], message)
         return self
 
 
-def _check_known(location: list[str], name: str, known: list[str]) -> None:
+def _loss_name(typed: Any) -> str:
+    return str(typed).strip().lower()
+
+
+def _check_known(location: list[str], name: str, known: Iterable[str]) -> None:
     if name not in known:
-        raise FieldError(location, f"'{name[:40]}' is not one of {', '.join(known)}")
+        choices = f"one of {', '.join(known)}" if known else "known: this loss has none"
+        raise FieldError(location, f"'{name[:40]}' is not {choices}")

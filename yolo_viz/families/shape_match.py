@@ -1,10 +1,5 @@
-"""How well an anchor's shape fits a box's."""
+"""Moved to `yolo_viz.geometry`."""
 
-import numpy as np
+from yolo_viz.geometry import shape_iou
 
-
-def shape_iou(sizes: np.ndarray, anchors: np.ndarray) -> np.ndarray:
-    """[anchor, box] IoU when the centres coincide."""
-    (width, height), (anchor_width, anchor_height) = sizes.T, anchors.T[:, :, None]
-    overlap = np.minimum(width, anchor_width) * np.minimum(height, anchor_height)
-    return overlap / (width * height + anchor_width * anchor_height - overlap)
+__all__ = ["shape_iou"]

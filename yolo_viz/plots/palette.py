@@ -2,7 +2,10 @@
 
 CLASS_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#999933", "#8a63d2", "#a6761d")
 
-# A YOLOv4 term shares its hue with the YOLOv1 term that does the same job.
+# Terms that do the same job share a hue in every family.
+CLASS_TERM, OBJECT_TERM, BACKGROUND_TERM = "#aa4499", "#1a9850", "#d9730d"
+BOX_TERM, SECOND_BOX_TERM = "#3377dd", "#5aa9c9"
+# TEMPORARY
 TERM_COLOURS = {
     "class": "#aa4499",
     "object": "#1a9850",

@@ -33,6 +33,8 @@ class Panel:
     strip: str = "box"  # what a strip stands for
     classes: np.ndarray | None = None  # like `values`: if given, each strip takes its class's colour
     marks: list[Mark] | None = None  # given for a landscape over the picture, which has no cells
+    plain: str = ""  # a title in plain words, where `title` is the name in the code
+    symbol: str = ""  # the paper's
     low: float = field(init=False)
 
     def __post_init__(self) -> None:
@@ -70,6 +72,7 @@ class Explanation:
     formula: str
     lines: list[str]
     value: float
+    colour: str = ""
 
 
 def panels_of(rows: list[Row]) -> list[Panel]:

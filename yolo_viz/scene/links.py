@@ -11,8 +11,8 @@ import orjson
 
 from yolo_viz import limits
 from yolo_viz.errors import InputError
-from yolo_viz.families.settings import Record
 from yolo_viz.io.json_files import parse_model
+from yolo_viz.io.stored import Stored
 from yolo_viz.scene.model import Scene
 from yolo_viz.scene.view import View
 
@@ -21,7 +21,7 @@ _LARGEST_UNPACKED = 1_000_000
 _MOST_EXACT_VALUES = 4000  # more would not fit, so packing them at every edit is wasted
 
 
-class Link(Record):
+class Link(Stored):
     scene: Scene
     view: View = View()
 

@@ -3,25 +3,22 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from yolo_viz import limits
-from yolo_viz.families.catalogue import V1
-from yolo_viz.families.settings import SHAPE_CLASSES, LossSettings, Record
+from yolo_viz.families.settings import SHAPE_CLASSES, LossSettings
+from yolo_viz.families.targets import Edit
 from yolo_viz.io.json_files import FieldError, parse_model, read_bytes
+from yolo_viz.io.stored import Corners, Index, Stored
 
 VERSION = 1
 SMALLEST_SIDE = 1e-6  # of a box, as a share of its distance from the origin: float32 resolves no less
 
-Number = Annotated[float, Field(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
-Corners = tuple[Number, Number, Number, Number]
-Index = Annotated[int, Field(ge=0)]
 
-
-class Box(Record):
+class Box(Stored):
     """A true box: corners in pixels, and the index of its class."""
 
     xyxy: Corners
@@ -38,7 +35,7 @@ class Box(Record):
         return xyxy
 
 
-class Recipe(Record):
+class Recipe(Stored):
     """How to generate a prediction."""
 
     source: Literal["near", "perfect", "random", "zeros", "model"] = "near"
@@ -48,25 +45,12 @@ class Recipe(Record):
     truth: tuple[Box, ...] | None = Field(None, max_length=limits.BOXES)
 
 
-class Edit(Record):
-    """A change by hand to one predicted box."""
-
-    scale: Index = 0
-    row: Index
-    column: Index
-    box: Index = 0
-    xyxy: Corners | None = None
-    confidence: Number | None = None
-    scores: dict[Index, Number] = {}  # by class index
-
-
 class Scene(LossSettings):
     """One image: the loss's settings, the true boxes and a prediction."""
 
     version: int = VERSION
     boxes: tuple[Box, ...] = Field((), max_length=limits.BOXES)
-    # Exact numbers: [row][column][channel] for YOLOv1, one [row][column][anchor][channel] a scale for YOLOv4.
-    prediction: list[Any] | None = None
+    prediction: list[Any] | None = None  # exact numbers, nested as `as_stored` says
     recipe: Recipe = Recipe()  # used when there are no exact numbers
     edits: tuple[Edit, ...] = Field((), max_length=limits.EDITS)
     picture: str | None = Field(None, pattern=r"^data:image/(jpeg|png);base64,[A-Za-z0-9+/=]+$")
@@ -81,26 +65,24 @@ class Scene(LossSettings):
         """`prediction` as one array a scale."""
         if self.prediction is None:
             return None
-        scales = [self.prediction] if self.family is V1 else self.prediction
+        scales = [self.prediction] if self.family.grid_kind == "cells" else self.prediction
         return [np.array(scale, np.float32) for scale in scales]
 
     @property
     def box_cell_values(self) -> int:
         """Roughly how many values the loss holds at once, and so how heavy the scene is."""
-        values = self.prediction_values
-        return values * max(len(self.boxes), 1) if self.family is V1 else values + len(self.boxes) ** 2
+        return self.family.values_held(self, len(self.boxes))
 
     def with_prediction(self, scales: np.ndarray | Sequence[np.ndarray]) -> Self:
         """This scene with exact predicted numbers: one array, or a list with one for each scale."""
         scales = [scales] if isinstance(scales, np.ndarray) else scales
         lists = [np.asarray(scale).tolist() for scale in scales]
-        return self.replace(prediction=lists[0] if self.family is V1 else lists, edits=())
+        return self.replace(prediction=self.as_stored(lists), edits=())
 
     def to_fields(self) -> dict[str, Any]:
-        unused = (
-            {"strides", "anchors", "liable_threshold"} if self.family is V1 else {"grid", "boxes_per_cell"}
-        )
-        return {"version": self.version} | self.model_dump(mode="json", exclude=unused, exclude_none=True)
+        """Every option is written, so that a later change of its default leaves the scene as it is."""
+        settings = self.model_dump(mode="json", include={*LossSettings.model_fields, *self.options})
+        return {"version": self.version} | settings | self.model_dump(mode="json", exclude_none=True)
 
     def to_json(self) -> str:
         """The scene file: one field a line."""
@@ -126,15 +108,13 @@ class Scene(LossSettings):
     def _fits_its_settings(self) -> Self:
         self._check_classes(["boxes"], self.boxes)
         self._check_classes(["recipe", "truth"], self.recipe.truth or ())
-        if self.box_cell_values > limits.BOX_CELL_VALUES:
-            raise ValueError(
-                f"boxes x cells x channels is {self.box_cell_values:,}; the limit is "
-                f"{limits.BOX_CELL_VALUES:,}. Use fewer boxes or classes, or a coarser grid"
-            )
+        self._check_size()
         self._check_prediction()
         for index, edit in enumerate(self.edits):
             if not self._has_place_for(edit):
                 raise FieldError(["edits", index], "no such scale, cell, box or class in this scene")
+            if edit.confidence is not None and not self.family.has_confidence:
+                raise FieldError(["edits", index, "confidence"], f"{self.loss} predicts no confidence")
         return self
 
     def _check_classes(self, location: list[str], boxes: Sequence[Box]) -> None:
@@ -143,21 +123,38 @@ class Scene(LossSettings):
                 message = f"unknown class {box.class_index}; the classes are 0 to {len(self.classes) - 1}"
                 raise FieldError([*location, index, "class"], message)
 
+    def _check_size(self) -> None:
+        for scale, (rows, columns) in enumerate(self.grids):
+            if max(rows, columns) > limits.SCALE_GRID:
+                message = f"gives a {rows}x{columns} grid; the limit is {limits.SCALE_GRID} cells a side"
+                raise FieldError(["strides", scale], message)
+        if (values := self.prediction_values) > limits.PREDICTION_VALUES:
+            raise ValueError(
+                f"the prediction would hold {values:,} values; the limit is {limits.PREDICTION_VALUES:,}. "
+                "Use a coarser grid or fewer classes"
+            )
+        if (held := self.box_cell_values) > limits.BOX_CELL_VALUES:
+            raise ValueError(
+                f"boxes x cells x channels is {held:,}; the limit is "
+                f"{limits.BOX_CELL_VALUES:,}. Use fewer boxes or classes, or a coarser grid"
+            )
+
     def _check_prediction(self) -> None:
+        if self.prediction is None:
+            return
         expected = " and ".join(str(list(shape)) for shape in self.prediction_shapes)
         try:
             with np.errstate(over="ignore"):
-                scales = self.exact_prediction
+                scales = self.exact_prediction or []
         except (ValueError, TypeError, OverflowError):
             raise FieldError(["prediction"], f"not a regular array of numbers; expected {expected}") from None
-        if scales is None:
-            return
         if [scale.shape for scale in scales] != self.prediction_shapes:
             found = " and ".join(str(list(scale.shape)) for scale in scales[: limits.SCALES]) or "[]"
             raise FieldError(["prediction"], f"has shape {found}; these settings need {expected}")
         for index, scale in enumerate(scales):
             for place in np.argwhere(~(np.abs(scale) <= limits.MAGNITUDE))[:1].tolist():
-                location: list[str | int] = ["prediction", *([] if self.family is V1 else [index]), *place]
+                listed = [] if self.family.grid_kind == "cells" else [index]
+                location: list[str | int] = ["prediction", *listed, *place]
                 value = str(scale[tuple(place)]).replace("nan", "NaN")
                 raise FieldError(location, f"is {value}; values must lie within ±{limits.MAGNITUDE:,.0f}")
 

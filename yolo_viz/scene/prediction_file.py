@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from yolo_viz.errors import InputError
-from yolo_viz.families.catalogue import V1
 from yolo_viz.io.arrays import parse_arrays
 from yolo_viz.io.json_files import validate
 from yolo_viz.scene.model import Scene
@@ -29,7 +28,7 @@ def with_prediction_file(scene: Scene, data: bytes, name: str) -> Scene:
         np.reshape(np.asarray(array), shape).tolist() for array, shape in zip(fitting, shapes, strict=True)
     ]
     return validate(
-        Scene, dict(scene) | {"prediction": lists[0] if scene.family is V1 else lists, "edits": ()}, name
+        Scene, dict(scene) | {"prediction": scene.as_stored(lists), "edits": ()}, name
     )
 
 
