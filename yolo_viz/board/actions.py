@@ -18,10 +18,10 @@ from yolo_viz.board.frame import frame_of
 from yolo_viz.board.lanes import Lane
 from yolo_viz.board.opening import opened
 from yolo_viz.errors import InputError
-from yolo_viz.families.settings import Record, Side
 from yolo_viz.families.tensors.compiled import compile_from_now_on
 from yolo_viz.io.json_files import faults_named, parse_json, validate
 from yolo_viz.io.plain_json import to_json
+from yolo_viz.io.stored import Pixels, Stored
 from yolo_viz.lessons.cards import lesson_card, runs_descent
 from yolo_viz.plots.heatmaps import heatmap_fields
 from yolo_viz.plots.panels import Row, panels_of
@@ -35,14 +35,14 @@ from yolo_viz.scene.view import View
 _LIGHT_VALUES = 60_000  # a scene of this weight takes a few milliseconds
 
 
-class Request(Record):
+class Request(Stored):
     """The first line of a request's body. The rest of the body is an uploaded file, if there is one."""
 
     scene: Scene = Scene()
     view: View = View()
     steps: int = Field(0, ge=0, le=20)  # of descent, before drawing
     rate: float | None = Field(None, gt=0, le=100)
-    size: tuple[Side, Side] = (1, 1)
+    size: tuple[Pixels, Pixels] = (1, 1)
     ink: str = Field("#000000", pattern="^#[0-9a-f]{6}$")
     file_name: str = Field("upload", max_length=300)
 

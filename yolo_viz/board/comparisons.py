@@ -1,69 +1,101 @@
 """One scene under several losses."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from yolo_viz.board.evaluation import Evaluation, evaluate
-from yolo_viz.board.presenters import present
+from yolo_viz.families import FAMILIES
+from yolo_viz.families.tensors.presenter import Presenter, present
+from yolo_viz.families.tensors.result import total_and_gradient
 from yolo_viz.plots.panels import Row, Table, number, panels_of
-from yolo_viz.scene.conversions import in_other_family
+from yolo_viz.scene.conversions import in_family
 from yolo_viz.scene.model import Recipe, Scene
 from yolo_viz.scene.view import View
 
 
-def original_beside_mended(evaluation: Evaluation, view: View) -> list[Row]:
-    """Both losses' terms on shared colour scales, and what each switch does by itself."""
-    family = evaluation.scene.family
+@dataclass
+class Comparison:
+    rows: list[Row]
+    clicked: Presenter  # of the loss whose map the view names. Its own focus has that map's plain name
 
-    def under(side: str, **switches: str) -> Evaluation:
-        changes = {"loss": f"{family.name}-{side}", "switches": switches}
-        return evaluate(evaluation.scene.model_copy(update=changes), evaluation.prediction)
 
-    both = {side: under(side) for side in (family.original, family.mended)}
+def compare(scene: Scene, prediction: list[np.ndarray], view: View) -> Comparison:
+    """Two variants' terms on shared colour scales, and what each of their differences does by itself."""
+    variants = scene.family.variants
+    losses = view.compared or (*variants, *variants)[:2]
+    scenes = [scene.as_variant(loss) for loss in losses]
+    fits = [one.prediction_shapes == scene.prediction_shapes for one in scenes]
+    first, second = (
+        evaluate(one, prediction if fit else None) for one, fit in zip(scenes, fits, strict=True)
+    )
+
+    suffix = f"_{variants[losses[1]].short}"  # keeps the names of the second row's maps apart
+    focus = view.model_copy(update={"map": view.map and view.map.removesuffix(suffix)})
+    presenters = [present(result, focus) for result in (first, second)]
     rows = [
-        Row(f"{side} {result.total:.3f}", present(result, view).rows()[-1].items)
-        for side, result in both.items()
+        Row(
+            f"{variants[loss].short} {one.result.total:.3f}{'' if fit else ', with a prediction of its own'}",
+            one.rows()[-1].items,
+        )
+        for loss, one, fit in zip(losses, presenters, fits, strict=True)
     ]
-    for original, mended in zip(panels_of(rows[:1]), panels_of(rows[1:]), strict=True):
-        original.high = mended.high = float(max(original.values.max(), mended.values.max())) or 1.0
-        mended.name += f"_{family.mended}"
+    for left, right in zip(panels_of(rows[:1]), panels_of(rows[1:]), strict=True):
+        left.high = right.high = float(max(left.values.max(), right.values.max())) or 1.0
+        right.name += suffix
+    if differences := _each_difference(first, second.scene):
+        rows.append(Row("Each switch", [differences]))
+    return Comparison(rows, clicked=presenters[focus.map != view.map])
 
-    start, lines = both[family.original], []
-    for name, switch in family.switches.items():
-        turned = under(family.original, **{name: family.mended})
-        moved = max(float(np.abs(a - b).max()) for a, b in zip(turned.gradient, start.gradient, strict=True))
-        changes = [
-            number(change) if abs(change) > 1e-6 else "·" for change in (turned.total - start.total, moved)
-        ]
-        lines.append([switch.title, switch.original, switch.mended, *changes])
-    header = [
-        f"Turn only this to {family.mended}",
-        family.original,
-        family.mended,
-        "Δ total",
-        "max Δ gradient",
+
+def _each_difference(start: Evaluation, goal: Scene) -> Table | None:
+    scene, family = start.scene, start.scene.family
+    changes = [
+        (switch.title, switch.sides[side], switch.sides[to], {"switches": {name: to}})
+        for name, switch in family.switches.items()
+        if (side := scene.switch_sides[name]) != (to := goal.switch_sides[name])
+    ] + [
+        (name, str(value), str(to), {name: to})
+        for name, value in scene.options.items()
+        if value != (to := goal.options[name])
     ]
-    return [*rows, Row("Each switch", [Table("What each switch changes", header, lines, span=4)])]
+    lines = []
+    for *words, change in changes:
+        turned, effects = scene.model_copy(update=change), ["another shape", ""]
+        if turned.prediction_shapes == scene.prediction_shapes:
+            total, gradient = total_and_gradient(turned, start.labels, start.prediction)
+            moved = max(float(np.abs(a - b).max()) for a, b in zip(gradient, start.gradient, strict=True))
+            noise = 1e-6 * max(1.0, start.total)
+            effects = [
+                number(by) if abs(by) > least else "·"
+                for by, least in [(total - start.total, noise), (moved, 1e-6)]
+            ]
+        lines.append([*words, *effects])
+    was, becomes = (family.variants[one.loss].short for one in (scene, goal))
+    header = [f"Turn only this to {becomes}", was, becomes, "Δ total", "max Δ gradient"]
+    return Table("What each switch changes", header, lines, span=4) if lines else None
 
 
 def kept_and_lost(scene: Scene) -> Table:
-    """Which objects each family keeps. A YOLOv4 object is lost only if every scale drops it."""
+    """Which objects each family learns, on any of its scales."""
     boxes = [box.replace(class_index=0) for box in scene.boxes]  # classes play no part, and cost time
-    bare = scene.replace(
-        classes=["any"], boxes=boxes, prediction=None, edits=(), switches={}, recipe=Recipe()
-    )
-    v1_scene, v4_scene = sorted([bare, in_other_family(bare)], key=lambda one: one.loss)
-    v4, grid = evaluate(v4_scene), f"{v1_scene.grid}×{v1_scene.grid}"
-    results = {
-        f"{loss} {grid}": present(evaluate(v1_scene.replace(loss=loss)), View())
-        for loss in ("v1-nilboy", "v1-paper")
-    }
-    for scale, (down, across) in enumerate(v4.scene.grids):
-        results[f"v4 scale {scale}, {down}×{across}"] = present(v4, View(scale=scale))
-    fates = [presenter.flags() for presenter in results.values()]
-    rows = []
-    for index, box in enumerate(scene.boxes):
-        verdicts = [fate[index] or "kept" for fate in fates]
-        in_v4 = "lost" if all(verdict == "dropped" for verdict in verdicts[2:]) else "kept"
-        rows.append([f"#{index} {scene.classes[box.class_index]}", *verdicts, in_v4])
-    note = "v1-nilboy drops nothing, but objects that share a cell compete for its class scores and boxes."
-    return Table("The same scene under v1 and v4", ["object", *results, "v4, any scale"], rows, note=note)
+    bare = scene.replace(classes=["any"], boxes=boxes, prediction=None, edits=(), recipe=Recipe())
+    scenes = [
+        bare if family is scene.family else in_family(bare, family.default_loss)
+        for family in FAMILIES.values()
+    ]
+    assignments = [evaluate(one).assignment for one in scenes]
+
+    def fate(index: int, one: Scene, scales: np.ndarray) -> str:
+        grids = ["{}×{}".format(*one.grids[scale]) for scale in np.unique(scales)]
+        return f"kept on {', '.join(grids)}" if grids else "lost"
+
+    rows = [
+        [f"#{index} {scene.classes[box.class_index]}"]
+        + [
+            fate(index, one, pairs.scale[pairs.object == index])
+            for one, pairs in zip(scenes, assignments, strict=True)
+        ]
+        for index, box in enumerate(scene.boxes)
+    ]
+    return Table("The same boxes under each family", ["object", *(one.caption for one in scenes)], rows)

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from yolo_viz.board.evaluation import Evaluation
-from yolo_viz.board.presenters import present
 from yolo_viz.errors import InputError
-from yolo_viz.families.catalogue import V1
+from yolo_viz.families.tensors.presenter import present
 from yolo_viz.plots import palette
 from yolo_viz.plots.heatmaps import heatmap_fields, heatmap_figure
 from yolo_viz.plots.panels import panels_of
@@ -33,7 +32,11 @@ pre { white-space: pre-wrap; word-break: break-all }
 def loss_tensors(evaluation: Evaluation) -> dict[str, Any]:
     """The total, the weighted terms, the masks, the IoUs and the gradient, by name."""
     summary = {"loss": evaluation.scene.loss, "total": evaluation.total, "terms": evaluation.terms}
-    return summary | present(evaluation, View()).tensors()
+    shared = {
+        "positives": evaluation.assignment.positives(len(evaluation.labels)),
+        "gradient": evaluation.scene.as_stored(evaluation.gradient),
+    }
+    return summary | present(evaluation, View()).tensors() | shared
 
 
 def loss_figure(evaluation: Evaluation, **view: Any) -> "Figure":
@@ -41,14 +44,17 @@ def loss_figure(evaluation: Evaluation, **view: Any) -> "Figure":
     wanted = View(**view)
     if wanted != wanted.within(evaluation.scene):
         raise InputError(f"this scene has no such object, scale or box: {view}")
-    return heatmap_figure(present(evaluation, wanted).rows(), _equation(evaluation))
+    return heatmap_figure(
+        present(evaluation, wanted).rows(), _equation(evaluation) + wanted.caption(evaluation.scene)
+    )
 
 
 def tensors_npz(evaluation: Evaluation) -> bytes:
     """`loss_tensors` with the labels and the prediction. Nested names are joined by dots."""
-    prediction = evaluation.prediction[0] if evaluation.scene.family is V1 else evaluation.prediction
+    prediction = evaluation.scene.as_stored(evaluation.prediction)
     named = loss_tensors(evaluation) | {"labels": evaluation.scene.labels, "prediction": prediction}
     del named["loss"]  # its name: the file holds numbers only
+    named["positives"] = np.column_stack([evaluation.assignment.object, evaluation.assignment.places])
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, **dict(_flattened("", named)))
     return buffer.getvalue()
@@ -70,18 +76,24 @@ def html_report(evaluation: Evaluation) -> str:
     for scale, (rows, columns) in enumerate(scene.grids):
         maps = present(evaluation, View(scale=scale, inputs=True)).rows()
         figure = to_html(heatmap_fields(maps), include_plotlyjs=scale == 0, full_html=False, validate=False)
-        notes = _table([[panel.title, panel.note] for panel in panels_of(maps)])
+        notes = _table([[panel.title, panel.name, panel.note] for panel in panels_of(maps)])
         sections.append(f"<h2>{rows}×{columns} grid</h2>{figure}{notes}")
     flags = present(evaluation, View()).flags()
     boxes = [
-        [f"#{index}", scene.classes[box.class_index], ", ".join(f"{edge:g}" for edge in box.xyxy), flag]
+        [
+            f"#{index}",
+            scene.classes[box.class_index],
+            ", ".join(f"{edge:g}" for edge in box.xyxy),
+            flag.reason,
+        ]
         for index, (box, flag) in enumerate(zip(scene.boxes, flags, strict=True))
     ]
     settings = [[f"weight of {term}", f"{weight:g}"] for term, weight in scene.term_weights.items()]
     settings += [[scene.family.switches[name].title, side] for name, side in scene.switch_sides.items()]
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{scene.loss} report</title>'
-        f"<style>{_REPORT_STYLE}</style><h1>{_equation(evaluation)}</h1>"
+        f"<style>{_REPORT_STYLE}</style><h1>{escape(_equation(evaluation))}</h1>"
+        f"<p>{escape(scene.family.variants[scene.loss].about)}</p>"
         f'<div class="top">{_picture(scene)}{_table(boxes)}{_table(settings)}</div>{"".join(sections)}'
         f"<details><summary>Scene file</summary><pre>{escape(scene.to_json())}</pre></details></html>"
     )
@@ -89,7 +101,7 @@ def html_report(evaluation: Evaluation) -> str:
 
 def _equation(evaluation: Evaluation) -> str:
     terms = " + ".join(f"{name} {value:.3f}" for name, value in evaluation.terms.items())
-    return f"{evaluation.scene.loss}: total {evaluation.total:.3f} = {terms}"
+    return f"{evaluation.scene.caption}: total {evaluation.total:.3f} = {terms}"
 
 
 def _table(rows: list[list[str]]) -> str:

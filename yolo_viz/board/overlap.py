@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from yolo_viz.errors import InputError
 from yolo_viz.families.tensors.boxes import Boxes, boxes_from_corners
+from yolo_viz.families.tensors.ciou_marks import ciou_marks, corners
 from yolo_viz.families.tensors.compiled import NumpyFunction
 from yolo_viz.families.tensors.iou_losses import CIoU, complete_iou, iou_losses
 from yolo_viz.plots import palette
@@ -22,9 +23,7 @@ _FORMULAS = {
     "DIoU": "1 − IoU + d²/e²",
     "CIoU": "1 − IoU + d²/e² + αv",
 }
-_COLOURS = dict(
-    zip(_FORMULAS, (palette.OVERLAP, *palette.CLASS_COLOURS[-2:], palette.TERM_COLOURS["boxes"]), strict=True)
-)
+_COLOURS = dict(zip(_FORMULAS, (palette.OVERLAP, *palette.CLASS_COLOURS[-2:], palette.BOX_TERM), strict=True))
 
 
 @dataclass
@@ -94,28 +93,3 @@ def _losses(moved: tf.Tensor, true_box: tf.Tensor) -> tuple[CIoU, Any, Any]:
         ciou = complete_iou(predicted, true, alpha_has_gradient=False)
         losses = iou_losses(predicted, true, ciou)
     return ciou, losses, {name: tape.gradient(loss, moved)[:, 0] for name, loss in losses.items()}
-
-
-def corners(boxes: Boxes) -> np.ndarray:
-    return np.stack([boxes.left, boxes.top, boxes.right, boxes.bottom], axis=-1)
-
-
-def ciou_marks(
-    predicted: np.ndarray,
-    true: np.ndarray,
-    enclosing: np.ndarray,
-    iou: float,
-    distance: float,
-    v: float,
-    remark: str = "",
-) -> list[Mark]:
-    """The overlap, the line between the centres, and the enclosing box with its diagonal."""
-    centres = [(box[:2] + box[2:]) / 2 for box in (predicted, true)]
-    shared = np.append(np.maximum(predicted[:2], true[:2]), np.minimum(predicted[2:], true[2:]))
-    label = " · ".join(filter(None, [f"IoU {iou:.2f}", f"d²/e² {distance:.3f}", f"v {v:.3f}", remark]))
-    return [
-        *([Mark("area", shared.tolist(), palette.OVERLAP)] if iou > 0 else []),
-        Mark("line", enclosing.tolist(), palette.MASK),
-        Mark("box", enclosing.tolist(), palette.MASK, label),
-        Mark("line", np.concatenate(centres).tolist(), palette.FAULT, dashed=False),
-    ]

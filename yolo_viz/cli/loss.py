@@ -46,24 +46,36 @@ def _print_tables(path: Path, evaluation: "Evaluation") -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    from yolo_viz.board.presenters import present
+    from yolo_viz.families.tensors.presenter import present
     from yolo_viz.scene.view import View
 
     scene, console = evaluation.scene, Console(markup=False, highlight=False, emoji=False)
-    console.print(f"{path}: {scene.loss}, {scene.width}x{scene.height} px", style="bold", soft_wrap=True)
+    console.print(f"{path}: {scene.caption}, {scene.width}x{scene.height} px", style="bold", soft_wrap=True)
+    if scene.staleness:
+        console.print(scene.staleness)
     terms = Table("term", Column("weight", justify="right"), Column("loss", justify="right"), box=SIMPLE)
     for name, value in evaluation.terms.items():
         terms.add_row(name, f"{scene.term_weights[name]:g}", f"{value:.4f}")
     terms.add_row("total", "", f"{evaluation.total:.4f}", style="bold")
     console.print(terms)
-    objects = Table("object", "class", "grid", "cell", "answered by", "IoU", "", box=SIMPLE)
+    objects = Table("object", "class", "grid", "cell", "answered by", "best fit", "", box=SIMPLE)
+    pairs, reasons = evaluation.assignment, []
     for scale, (rows, columns) in enumerate(scene.grids):
         presenter = present(evaluation, View(scale=scale))
-        (cells, _), (iou, answering), flags = presenter.cells(), presenter.matches(), presenter.flags()
-        for index, box in enumerate(scene.boxes):
-            boxes = ", ".join(map(str, answering[index].nonzero()[0]))
-            place = [f"{rows}x{columns}", str(tuple(cells[index].tolist()))]
-            match = [f"{presenter.box_name} {boxes}" if boxes else "", f"{iou[index].max():.3f}"]
-            objects.add_row(f"#{index}", scene.classes[box.class_index], *place, *match, flags[index])
+        for index, (centre, flag) in enumerate(zip(presenter.cells()[0], presenter.flags(), strict=True)):
+            own = pairs.where((pairs.object == index) & (pairs.scale == scale))
+            cells = sorted(set(zip(own.row.tolist(), own.column.tolist(), strict=True)))
+            slots = ", ".join(map(str, sorted(set(own.slot.tolist()))))
+            if cells or flag.label:
+                objects.add_row(
+                    f"#{index}",
+                    scene.classes[scene.boxes[index].class_index],
+                    f"{rows}x{columns}",
+                    " ".join(map(str, cells or [tuple(centre.tolist())])),
+                    f"{scene.family.slot} {slots}" if cells else "",
+                    f"{own.quality.max():.3f}" if cells else "",
+                    flag.label,
+                )
+            reasons += [f"#{index}: {flag.reason}"] * flag.lost
     if scene.boxes:
-        console.print(objects)
+        console.print(objects, *dict.fromkeys(reasons), sep="\n")

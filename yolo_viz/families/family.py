@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field
 
 from yolo_viz import limits
+from yolo_viz.detection import nms
 from yolo_viz.geometry import Grid
 from yolo_viz.io.stored import Pixels, Stored
 
@@ -80,8 +81,8 @@ class Family(ABC):
     glossary: dict[str, str] = {}  # its terms of art
 
     descent_rate: float  # suits gradient descent on the prediction itself
-    score_threshold = 0.2  # of the detections that are shown
-    nms_iou = 0.45
+    score_threshold = nms.THRESHOLD  # of the detections that are shown
+    nms_iou = nms.NMS_IOU
 
     def grids(self, settings: "LossSettings") -> list[Grid]:
         return [Grid.strided(stride, (settings.width, settings.height)) for stride in settings.strides]

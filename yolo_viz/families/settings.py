@@ -102,6 +102,10 @@ class LossSettings(Stored):
         """Files hold a list by scale, but a family that never has more than one scale holds that one bare."""
         return scales[0] if self.family.grid_kind == "cells" else list(scales)
 
+    def loss_fields(self) -> dict[str, Any]:
+        """As plain values, without what a subclass adds."""
+        return self.model_dump(mode="json", include={*LossSettings.model_fields, *self.options})
+
     def for_training(self) -> Self:
         """With the weights scaled as the family's own trainer scales them."""
         factors, weights = self.family.training_factors(self), self.term_weights
@@ -128,7 +132,9 @@ class LossSettings(Stored):
         given = {name: value for name, value in given.items() if name not in family.ignored_options}
         for name in (name for name in given if name not in family.options.model_fields):
             owners = ", ".join(one.name for one in FAMILIES.values() if name in one.options.model_fields)
-            raise FieldError([name], f"is a setting of {owners}, not of {loss}" if owners else "unknown field")
+            raise FieldError(
+                [name], f"is a setting of {owners}, not of {loss}" if owners else "unknown field"
+            )
         options = family.options.model_validate(family.variants[loss].options | given)
         return {name: fields[name] for name in fields if name in shared} | dict(options)
 

@@ -82,6 +82,18 @@ class Targets(ABC):
     def edit(self, edit: Edit, raw: Parts) -> None:
         """Make the change in `raw`, which is the whole of the edit's scale."""
 
+    def channel_names(self, scale: int) -> list[str]:
+        """What each value of one cell is, in order."""
+        names = np.empty((1, 1, *self.settings.prediction_shapes[scale][2:]), object)
+        parts = self.parts(names)
+        for slot, index in np.ndindex(parts.classes.shape[2:]):
+            shared = parts.classes.shape[2] == 1
+            parts.classes[0, 0, slot, index] = self.settings.classes[index] + ("" if shared else f" {slot}")
+        for name, part in ({"confidence": parts.confidence} | parts.box).items():
+            for place in np.ndindex(part.shape[2:]):  # slot, and perhaps bin
+                part[(0, 0, *place)] = f"{name} {place[-1]}"
+        return names.ravel().tolist()
+
     def usual_sizes(self, scale: int) -> np.ndarray:
         """[slot, 2]: the width and height that each slot of a cell predicts when it sees nothing."""
         return np.array(self.settings.anchors[scale])
@@ -101,11 +113,19 @@ class Targets(ABC):
         return Guess(offset, size, confidence, classes / classes.sum(axis=-1, keepdims=True))
 
     @abstractmethod
-    def find_objects(self, guesses: list[Guess], truth: np.ndarray, noise: float, random: RandomState) -> None:
+    def find_objects(
+        self, guesses: list[Guess], truth: np.ndarray, noise: float, random: RandomState
+    ) -> None:
         """Make the slots that answer for `truth`, [object, 5], predict it, give or take `noise`."""
 
     def find_in_centre_cells(
-        self, guess: Guess, scale: int, truth: np.ndarray, noise: float, random: RandomState, enough: float = 2
+        self,
+        guess: Guess,
+        scale: int,
+        truth: np.ndarray,
+        noise: float,
+        random: RandomState,
+        enough: float = 2,
     ) -> None:
         """Each cell's first object is found by the slot of its shape, and by any whose fit is `enough`."""
         grid, slots = self.grids[scale], self.settings.boxes_in_cell(scale)

@@ -63,7 +63,7 @@ def _trace(panel: Panel, x: list[float], y: list[float], ink: str) -> dict[str, 
     ]
     trace = {
         "type": "heatmap",
-        "name": html.escape(panel.title),
+        "name": panel.name,
         "z": np.ma.masked_array(values, ~shown).tolist(),
         "y0": -0.5 + 0.5 / strips,
         "dy": 1 / strips,
@@ -107,4 +107,8 @@ def _axis(cells: int, domain: list[float], anchor: str) -> dict[str, Any]:
 def _heading(panel: Panel, x: list[float], y: list[float]) -> dict[str, Any]:
     total = "" if panel.total is None else f"  {panel.total:.3f}"
     place = {"xref": "paper", "yref": "paper", "x": x[0], "y": y[1], "xanchor": "left", "yanchor": "bottom"}
-    return {"text": f"<b>{html.escape(panel.title)}</b>{total}", "showarrow": False, **place}
+    return {
+        "text": f"<b>{html.escape(panel.title)}</b> {html.escape(panel.name)}{total}",
+        "showarrow": False,
+        **place,
+    }

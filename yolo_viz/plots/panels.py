@@ -1,5 +1,6 @@
 """What there is to draw, as plain data. The board and Plotly only draw it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,8 +13,8 @@ from yolo_viz.plots import palette
 class Mark:
     """Something drawn over the picture."""
 
-    kind: Literal["box", "area", "line", "arrow"]
-    xyxy: list[float]  # in the scene's pixels: a box's corners, or from and to
+    kind: Literal["box", "area", "line", "arrow", "dot", "cell"]
+    xyxy: list[float]  # in the scene's pixels: corners, or from and to. A dot is at their middle
     colour: str = palette.FAULT
     label: str = ""
     dashed: bool = True
@@ -23,8 +24,8 @@ class Mark:
 class Panel:
     """One heatmap. Zeros are left blank; values below zero take `palette.NEGATIVE`."""
 
-    name: str
-    title: str
+    name: str  # in the code, and unique in a frame
+    title: str  # in plain words
     values: np.ndarray  # [row, column, strip]: a cell is split into one strip for each box
     colour: str
     note: str = ""  # one sentence on what it shows
@@ -33,7 +34,11 @@ class Panel:
     strip: str = "box"  # what a strip stands for
     classes: np.ndarray | None = None  # like `values`: if given, each strip takes its class's colour
     marks: list[Mark] | None = None  # given for a landscape over the picture, which has no cells
-    plain: str = ""  # a title in plain words, where `title` is the name in the code
+    scale: int | None = None  # whose grid it is on. None: the chosen one
+    categories: dict[str, str] | None = (
+        None  # if given, the values 1, 2, ... stand for these names and colours
+    )
+    kind: str = field(default="heatmap", init=False)
     symbol: str = ""  # the paper's
     low: float = field(init=False)
 
@@ -56,12 +61,58 @@ class Table:
     rows: list[list[str]]
     span: int = 2  # how many maps wide
     note: str = ""
+    highlighted: list[int] = field(default_factory=list)  # rows
+    kind: str = field(default="table", init=False)
+
+
+@dataclass
+class Bars:
+    title: str
+    labels: list[str]
+    values: list[float]
+    colour: str
+    high: float = 1.0
+    marker: float | None = None  # a line across the bars: 0 is the middle of the first
+    marker_label: str = ""
+    span: int = 1
+    note: str = ""
+    kind: str = field(default="bars", init=False)
+
+
+@dataclass
+class Curve:
+    title: str
+    x: list[float]
+    y: list[float]
+    colour: str
+    x_label: str = ""
+    y_label: str = ""
+    shade: bool = False  # the area under it
+    point: int | None = None  # the one that is singled out
+    span: int = 2
+    note: str = ""
+    kind: str = field(default="curve", init=False)
+
+
+@dataclass
+class Picture:
+    """A small copy of the scene's picture, with marks of its own."""
+
+    title: str
+    marks: list[Mark]
+    grid: tuple[int, int, float, float] | None = None  # rows, columns, and a cell's width and height
+    span: int = 1
+    note: str = ""
+    kind: str = field(default="picture", init=False)
+
+
+Item = Panel | Table | Bars | Curve | Picture
 
 
 @dataclass
 class Row:
     title: str
-    items: list[Panel | Table]
+    items: Sequence[Item]
 
 
 @dataclass
@@ -72,7 +123,7 @@ class Explanation:
     formula: str
     lines: list[str]
     value: float
-    colour: str = ""
+    colour: str = palette.MASK
 
 
 def panels_of(rows: list[Row]) -> list[Panel]:

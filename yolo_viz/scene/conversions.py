@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from yolo_viz.families.catalogue import V1, V4
+from yolo_viz.families import LOSSES
 from yolo_viz.io.pictures import open_photo, to_data_url
 from yolo_viz.scene.model import Box, Scene
 
@@ -30,17 +30,21 @@ def resized(scene: Scene, width: int, height: int) -> Scene:
 def with_photo(scene: Scene, data: bytes | Path, name: str) -> Scene:
     """YOLOv1 takes the photo's own pixels. For YOLOv4, whose strides are in pixels, it is scaled."""
     photo, size = open_photo(data, name)
-    if scene.family is not V1:
+    if scene.family.grid_kind == "strides":
         size = _fitted(*size, longest=max(scene.width, scene.height))
     return resized(scene, *size).replace(picture=to_data_url(photo))
 
 
-def in_other_family(scene: Scene) -> Scene:
+def in_family(scene: Scene, loss: str) -> Scene:
     kept = {"classes": scene.classes, "boxes": scene.boxes, "picture": scene.picture}
-    as_v1 = Scene(width=scene.width, height=scene.height, **kept)
-    if scene.family is not V1:
-        return as_v1
-    return resized(as_v1, *_fitted(scene.width, scene.height, V4.side)).replace(loss="v4-tiny")
+    plain = Scene(width=scene.width, height=scene.height, grid=1, **kept)
+    if LOSSES[loss].grid_kind == "strides":
+        plain = resized(plain, *_fitted(scene.width, scene.height, LOSSES[loss].image_size))
+    return plain.replace(loss=loss, **({"grid": 7} if LOSSES[loss].grid_kind == "cells" else {}))
+
+
+def in_other_family(scene: Scene) -> Scene:  # TEMPORARY
+    return in_family(scene, "v4-tiny" if scene.family.grid_kind == "cells" else "v1-nilboy")
 
 
 def _fitted(width: int, height: int, longest: int) -> tuple[int, int]:

@@ -73,6 +73,21 @@ class Scene(LossSettings):
         """Roughly how many values the loss holds at once, and so how heavy the scene is."""
         return self.family.values_held(self, len(self.boxes))
 
+    @property
+    def staleness(self) -> str:
+        """A sentence if the prediction was generated for other true boxes than these."""
+        recipe = self.recipe
+        follows_boxes = self.prediction is None and recipe.source in ("near", "perfect")
+        if not follows_boxes or recipe.truth is None or recipe.truth == self.boxes:
+            return ""
+        return f'The "{recipe.source}" prediction was made before the true boxes changed, and has stayed put.'
+
+    def as_variant(self, loss: str) -> Self:
+        """Under a loss of the same family, exactly as it is named: with no switch turned."""
+        bare = self.replace(loss=loss, switches={}, prediction=None, edits=())
+        kept = {"prediction": self.prediction, "edits": self.edits}
+        return bare.model_copy(update=kept) if bare.prediction_shapes == self.prediction_shapes else bare
+
     def with_prediction(self, scales: np.ndarray | Sequence[np.ndarray]) -> Self:
         """This scene with exact predicted numbers: one array, or a list with one for each scale."""
         scales = [scales] if isinstance(scales, np.ndarray) else scales
@@ -81,8 +96,9 @@ class Scene(LossSettings):
 
     def to_fields(self) -> dict[str, Any]:
         """Every option is written, so that a later change of its default leaves the scene as it is."""
-        settings = self.model_dump(mode="json", include={*LossSettings.model_fields, *self.options})
-        return {"version": self.version} | settings | self.model_dump(mode="json", exclude_none=True)
+        return (
+            {"version": self.version} | self.loss_fields() | self.model_dump(mode="json", exclude_none=True)
+        )
 
     def to_json(self) -> str:
         """The scene file: one field a line."""

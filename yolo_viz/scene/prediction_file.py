@@ -27,9 +27,7 @@ def with_prediction_file(scene: Scene, data: bytes, name: str) -> Scene:
     lists = [
         np.reshape(np.asarray(array), shape).tolist() for array, shape in zip(fitting, shapes, strict=True)
     ]
-    return validate(
-        Scene, dict(scene) | {"prediction": scene.as_stored(lists), "edits": ()}, name
-    )
+    return validate(Scene, dict(scene) | {"prediction": scene.as_stored(lists), "edits": ()}, name)
 
 
 def _is_form_of(found: tuple[int, ...], shape: tuple[int, ...]) -> bool:

@@ -18,7 +18,9 @@ Network = Callable[[Scene], list[np.ndarray]]
 def scene_prediction(scene: Scene, network: Network | None = None) -> list[np.ndarray]:
     """One float32 array for each scale. `network` serves the recipe "model"."""
     targets = targets_of(scene)
-    scales = [np.array(raw, np.float32) for raw in scene.exact_prediction or _generate(scene, targets, network)]
+    scales = [
+        np.array(raw, np.float32) for raw in scene.exact_prediction or _generate(scene, targets, network)
+    ]
     for edit in scene.edits:
         targets.edit(edit, targets.parts(scales[edit.scale]))
     return scales

@@ -52,7 +52,10 @@ def intersection_area(a: Boxes, b: Boxes) -> tf.Tensor:
 
 
 def box_iou(a: Boxes, b: Boxes, epsilon: float = 0.0) -> tf.Tensor:
-    """Intersection over union: 1 for equal boxes, 0 for boxes that do not overlap."""
+    """IoU = intersection / union
+
+    It is 1 for equal boxes, and 0 for boxes that do not overlap.
+    """
     intersection = intersection_area(a, b)
     union = a.area + b.area - intersection + epsilon
     # A negative predicted size overlaps nothing, but can make the union 0 or less. Then the IoU is 0.

@@ -1,14 +1,16 @@
 """Call a TensorFlow function with NumPy values: eagerly, or as one graph that fits every size."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from cachetools import LRUCache
 
 _compiling = False
 _EAGER_CALLS = 50  # take about as long as tracing does
+_MOST_GRAPHS = 64
 
 
 def compile_from_now_on() -> None:
@@ -18,35 +20,73 @@ def compile_from_now_on() -> None:
 
 
 class NumpyFunction:
-    """Every argument becomes a tensor of unknown size, so no change of setting or box count traces again."""
+    """Each NumPy value in the arguments becomes a tensor of unknown size, so changing it never traces again.
+
+    Everything else, the nesting and the types of its tuples included, is fixed in the graph and is its key.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._calls = 0
-        self._graphs: dict[Any, tuple[Any, Any]] = {}
-        self._tracing = threading.Lock()
+        self._graphs: LRUCache[Hashable, tuple[Any, Any]] = LRUCache(_MOST_GRAPHS)
+        self._cache, self._tracing = threading.Lock(), threading.Lock()
 
     def __call__(self, *arguments: Any) -> Any:
-        tensors = [tf.constant(value) for value in tf.nest.flatten(arguments)]
+        arrays: list[Any] = []
+        outline = _outline(arguments, arrays)
+        tensors = list(map(tf.constant, arrays))
         self._calls += 1
         if not _compiling and self._calls <= _EAGER_CALLS:
-            result = self._function(*tf.nest.pack_sequence_as(arguments, tensors))
-            return tf.nest.map_structure(np.asarray, result)
-        kind = tuple((tensor.dtype, tensor.ndim) for tensor in tensors)
-        if kind not in self._graphs:
-            with self._tracing:
-                self._graphs[kind] = self._graphs.get(kind) or self._trace(arguments, tensors)
-        graph, structure = self._graphs[kind]
+            results: list[Any] = []
+            result = _outline(self._function(*_filled(outline, iter(tensors))), results)
+            return _filled(result, map(np.asarray, results))
+        graph, result = self._cached(outline) or self._trace(outline, tensors)
         # In the caller's thread: no hand-over for each small op, and a heavy call cannot fill a shared pool.
         with tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR"):
-            return tf.nest.pack_sequence_as(structure, [tensor.numpy() for tensor in graph(*tensors)])
+            return _filled(result, map(np.asarray, graph(*tensors)))
 
-    def _trace(self, arguments: Any, tensors: list[tf.Tensor]) -> tuple[Any, Any]:
-        results = []
+    def _cached(self, outline: Hashable) -> tuple[Any, Any] | None:
+        with self._cache:
+            return self._graphs.get(outline)
+
+    def _trace(self, outline: Hashable, tensors: list[tf.Tensor]) -> tuple[Any, Any]:
+        outlines = []
 
         def flat(*inputs: tf.Tensor) -> list[tf.Tensor]:
-            results.append(self._function(*tf.nest.pack_sequence_as(arguments, inputs)))
-            return tf.nest.flatten(results[0])
+            results: list[Any] = []
+            outlines.append(_outline(self._function(*_filled(outline, iter(inputs))), results))
+            return results
 
-        any_size = [tf.TensorSpec([None] * tensor.ndim, tensor.dtype) for tensor in tensors]
-        return tf.function(flat, autograph=False).get_concrete_function(*any_size), results[0]
+        with self._tracing:
+            if traced := self._cached(outline):  # by another thread, meanwhile
+                return traced
+            any_size = [tf.TensorSpec([None] * tensor.ndim, tensor.dtype) for tensor in tensors]
+            traced = tf.function(flat, autograph=False).get_concrete_function(*any_size), outlines[0]
+            with self._cache:
+                self._graphs[outline] = traced
+        return traced
+
+
+def _outline(value: Any, arrays: list[Any]) -> Hashable:
+    """`value` with its arrays moved to `arrays`. Unlike `tf.nest`'s structures, it can be a key."""
+    if isinstance(value, np.ndarray | np.generic | tf.Tensor):
+        arrays.append(value)
+        return np.ndarray, (value.dtype, len(value.shape)) if isinstance(
+            value, np.ndarray | np.generic
+        ) else ()
+    if isinstance(value, dict):
+        return dict, tuple((name, _outline(item, arrays)) for name, item in value.items())
+    if isinstance(value, tuple | list):
+        return type(value), tuple(_outline(item, arrays) for item in value)
+    return None, value
+
+
+def _filled(outline: Any, arrays: Iterator[Any]) -> Any:
+    kind, content = outline
+    if kind is np.ndarray:
+        return next(arrays)
+    if kind is None:
+        return content
+    if kind is dict:
+        return {name: _filled(item, arrays) for name, item in content}
+    return getattr(kind, "_make", kind)([_filled(item, arrays) for item in content])

@@ -32,7 +32,10 @@ def aspect_gap(predicted: Boxes, true: Boxes) -> tf.Tensor:
 
 
 def complete_iou(predicted: Boxes, true: Boxes, alpha_has_gradient: tf.Tensor) -> CIoU:
-    """1 - IoU, plus the distance between the centres, plus the difference in shape."""
+    """1 − IoU + d²/e² + αv
+
+    The lack of overlap, plus the distance between the centres, plus the difference in shape.
+    """
     iou = box_iou(predicted, true)
     enclosing = enclosing_box(predicted, true)
     distance = centre_distance(predicted, true, enclosing)
@@ -40,7 +43,8 @@ def complete_iou(predicted: Boxes, true: Boxes, alpha_has_gradient: tf.Tensor) -
     # Shape counts for more as the overlap grows. relu: rounding can put an IoU a hair above 1.
     alpha = tf.math.divide_no_nan(v, tf.nn.relu(1 - iou) + v)
     alpha = tf.where(alpha_has_gradient, alpha, tf.stop_gradient(alpha))
-    return CIoU(iou, enclosing, distance, v, alpha, loss=1 - iou + distance + alpha * v)
+    loss = 1 - iou + distance + alpha * v
+    return CIoU(iou=iou, enclosing=enclosing, distance=distance, v=v, alpha=alpha, loss=loss)
 
 
 def empty_share(predicted: Boxes, true: Boxes) -> tf.Tensor:

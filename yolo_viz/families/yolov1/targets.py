@@ -44,7 +44,9 @@ class V1Targets(Targets):
         shapes = np.resize(_SHAPES_IN_CELLS, (self.settings.boxes_per_cell, 2))
         return shapes * self._image / max(self.settings.grid, 4)
 
-    def find_objects(self, guesses: list[Guess], truth: np.ndarray, noise: float, random: RandomState) -> None:
+    def find_objects(
+        self, guesses: list[Guess], truth: np.ndarray, noise: float, random: RandomState
+    ) -> None:
         (guess,) = guesses
         in_cells = np.maximum(truth[:, :4] / (self.grids[0].cell_size * 2), 0).tolist()
         for (left, top, right, bottom), class_index in zip(in_cells[::-1], truth[::-1, 4], strict=True):

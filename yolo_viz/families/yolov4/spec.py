@@ -16,7 +16,9 @@ _ANCHORS_IN_CELLS = ((1.75, 3.5), (2.5, 2.5), (3.5, 1.75))
 
 
 def _default_anchors(fields: dict[str, Any]) -> Anchors:
-    return tuple(tuple((w * stride, h * stride) for w, h in _ANCHORS_IN_CELLS) for stride in fields["strides"])
+    return tuple(
+        tuple((w * stride, h * stride) for w, h in _ANCHORS_IN_CELLS) for stride in fields["strides"]
+    )
 
 
 class Options(Stored):
@@ -57,7 +59,9 @@ class YoloV4(Family):
         "cls": Term(1.0, palette.CLASS_TERM, "Wrong class"),
     }
     switches = {
-        "confidence_target": _switch("Confidence target", "the anchor's IoU, with its bug", "the predicted IoU"),
+        "confidence_target": _switch(
+            "Confidence target", "the anchor's IoU, with its bug", "the predicted IoU"
+        ),
         "idle_anchors": _switch("Non-liable anchors", "are in no term", "are background"),
         "alpha_gradient": _switch("CIoU's α", "gradient flows through it", "held constant"),
     }
@@ -95,6 +99,7 @@ class YoloV4(Family):
         "mae_classes": "Despite its name, an accuracy: the share of liable anchors with the right class.",
     }
     descent_rate = 0.3
+    score_threshold = 0.5  # it charges little for confidence in the background
     original, mended = "luoyi", "tiny"  # TEMPORARY
 
     def cell_shape(self, settings: "LossSettings", scale: int) -> tuple[int, ...]:

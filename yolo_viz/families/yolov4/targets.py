@@ -37,7 +37,9 @@ class V4Targets(Targets):
         if edit.scores:
             raw.classes[edit.slot] = _logits_with(raw.classes[edit.slot], edit.scores)
 
-    def find_objects(self, guesses: list[Guess], truth: np.ndarray, noise: float, random: RandomState) -> None:
+    def find_objects(
+        self, guesses: list[Guess], truth: np.ndarray, noise: float, random: RandomState
+    ) -> None:
         for scale, guess in enumerate(guesses):  # from a fit of 0.5 up, even a bare anchor would be liable
             self.find_in_centre_cells(guess, scale, truth, noise, random, enough=0.5)
 
