@@ -108,17 +108,23 @@ def test_no_change_of_setting_traces_again(monkeypatch):
 
 def test_dropped_and_competing_objects_are_flagged():
     scene = example_scene("two-in-one-cell")
-    assert frame_of(scene, View()).drawing["flags"] == ["shares a cell"] * 2
-    assert frame_of(scene.replace(loss="v1-paper"), View()).drawing["flags"] == ["shares a cell", "dropped"]
-    second = kept_and_lost(example_scene("lost-on-the-coarse-grid")).rows[1]
-    assert second == ["#1 ellipse", "shares a cell", "dropped", "dropped", "kept", "kept"]
+    for loss, second in {"v1-nilboy": (False, "shares a cell"), "v1-paper": (True, "dropped")}.items():
+        flags = frame_of(scene.replace(loss=loss), View()).drawing["flags"]
+        assert [(flag.lost, flag.label) for flag in flags] == [(False, "shares a cell"), second]
+    assert fates(example_scene("lost-on-the-coarse-grid"), 1).items() >= {
+        ("v1-paper", "lost"),
+        ("v4-tiny", "kept on 14×14"),
+    }
 
 
-def test_v1_and_v4_are_compared_at_the_anchors_pages_size_whatever_the_photos():
+def fates(scene, index):
+    table = kept_and_lost(scene)
+    return dict(zip(table.header, table.rows[index], strict=True))
+
+
+def test_families_are_compared_at_their_own_size_whatever_the_photos():
     boxes = [{"xyxy": [240, 240, 560, 560]}, {"xyxy": [320, 320, 640, 640]}]
-    table = kept_and_lost(Scene(width=1792, height=1792, boxes=boxes))
-    assert table.header[3:5] == ["v4 scale 0, 7×7", "v4 scale 1, 14×14"]
-    assert table.rows[1][-1] == "lost"
+    assert fates(Scene(width=1792, height=1792, boxes=boxes), 1)["v4-tiny"] == "lost"
 
 
 def test_compare_shows_both_losses_and_what_each_switch_does():

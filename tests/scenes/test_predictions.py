@@ -4,7 +4,7 @@ from hypothesis import given
 
 from tests.strategies import any_scene
 from yolo_viz import descend, evaluate, example_scene
-from yolo_viz.board.presenters import present
+from yolo_viz.families.tensors.presenter import present
 from yolo_viz.scene.view import View
 
 pytestmark = pytest.mark.usefixtures("compiled")

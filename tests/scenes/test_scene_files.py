@@ -54,7 +54,7 @@ def test_a_scene_as_people_type_it(encoding):
         ('{"grid": 5000}', "less than or equal to 64"),
         ('{"loss": "v4-tiny", "width": 9000}', "the limit is 80 cells"),
         ('{"loss": "v4-tiny", "strides": [32], "anchors": []}', "one list of anchors"),
-        ('{"loss": 4, "strides": "a"}', "strides"),
+        ('{"loss": "v4-tiny", "strides": "a"}', "strides"),
         ("[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: value[:30],

@@ -53,7 +53,8 @@ def inspection_of(presenter: Presenter, rows: list[Row], predicted: Predicted) -
 
 def _total(presenter: Presenter) -> Explanation:
     result = presenter.result
-    line = f"{' + '.join(result.terms)}: {' + '.join(map(number, result.terms.values()))} = {number(result.total)}"
+    names, values = " + ".join(result.terms), " + ".join(map(number, result.terms.values()))
+    line = f"{names}: {values} = {number(result.total)}"
     return Explanation("total", presenter.formula("total"), [line], result.total)
 
 

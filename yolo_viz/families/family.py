@@ -64,11 +64,11 @@ class Family(ABC):
     variants: dict[str, Variant]  # by the name of the loss. Compare starts with the first two
     default_loss: str  # the variant to take when only the family is chosen
     switches: dict[str, Switch] = {}
-    # Its own settings, which stand flat beside the shared ones. A field's title and description label the form.
+    # Its own settings, which stand flat beside the shared ones. Their titles label the form.
     options: type[Stored]
     ignored_options: tuple[str, ...] = ()  # other families' fields, which its stored files may hold
 
-    # "cells": one scale, `grid` cells a side, stretched with the image. "strides": square cells of so many pixels.
+    # "cells": one scale, `grid` cells a side, stretched with the image. "strides": square cells, in pixels.
     grid_kind: Literal["cells", "strides"] = "strides"
     image_size: int  # the default width and height
     slot: str = "anchor"  # what it calls one of a cell's predictors

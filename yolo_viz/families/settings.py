@@ -27,7 +27,7 @@ def _default_size(fields: dict[str, Any]) -> int:
 class LossSettings(Stored):
     """A named loss, the image size and classes it works on, and any weights or switches that differ.
 
-    The family's own options, such as `grid` or `strides`, stand beside these fields and are read the same way.
+    The family's own options, such as `grid` or `strides`, stand beside these fields and read the same way.
     """
 
     model_config = ConfigDict(extra="allow")

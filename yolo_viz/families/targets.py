@@ -1,4 +1,4 @@
-"""What a family's `targets.py` knows without TensorFlow: which boxes it loses, and how to write its tensor."""
+"""What a family's `targets.py` knows without TensorFlow: which boxes it loses, how to write its tensor."""
 
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
@@ -69,7 +69,7 @@ class Targets(ABC):
 
     @abstractmethod
     def lost(self, xyxy: np.ndarray, images: ArrayLike = 0) -> Lost:
-        """For [box, 4] corners in the settings' pixels. `images` numbers each box's image, for a whole set."""
+        """For [box, 4] corners in the settings' pixels. `images` numbers each box's image in a set."""
 
     @abstractmethod
     def parts(self, raw: np.ndarray) -> Parts: ...

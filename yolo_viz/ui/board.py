@@ -11,7 +11,6 @@ import streamlit as st
 from yolo_viz import limits
 from yolo_viz.errors import InputError
 from yolo_viz.families.catalogue import LOSSES, V1
-from yolo_viz.families.settings import ANCHORS_IN_CELLS
 from yolo_viz.geometry import Grid
 from yolo_viz.io.plain_json import to_json
 from yolo_viz.lessons.files import Lesson
@@ -124,18 +123,13 @@ def _first_cell(scene: Scene) -> tuple[int, int] | None:
 @functools.cache
 def _catalogue() -> dict[str, Any]:
     return {
-        "families": {
-            family.name: family._asdict()
-            | {"switches": {name: one._asdict() for name, one in family.switches.items()}}
-            for family in LOSSES.values()
-        },
+        "families": {family.name: family.description() for family in LOSSES.values()},
         "colours": {
             "classes": palette.CLASS_COLOURS,
             "terms": palette.TERM_COLOURS,
             "negative": palette.NEGATIVE,
             "fault": palette.FAULT,
         },
-        "anchorsInCells": ANCHORS_IN_CELLS,
         "limits": {
             "fileBytes": limits.FILE_BYTES,
             "grid": limits.GRID,

@@ -13,14 +13,14 @@ from yolo_viz.families.settings import LossSettings
 from yolo_viz.families.tensors.labels import Labels, split_labels
 
 # A family's own NamedTuple of every tensor on the way to the total. All have `terms`, a dict of weighted
-# [batch] tensors, and their sum `total`. The mean of that is the batch's loss, also where a loss pools images.
+# [batch] tensors, and their sum `total`. The mean of that is the batch's loss, also if a loss pools images.
 LossRecord = Any
 Fields = TypeVar("Fields")
 ByScale = list[dict[str, tf.Tensor]]
 
 
 class Decoded(NamedTuple):
-    """Predicted boxes. A family gives [batch, row, column, slot, ...] a scale; `decode`, [batch, box, ...]."""
+    """Predicted boxes: [batch, row, column, slot, ...] from a family, [batch, box, ...] from `decode`."""
 
     xyxy: tf.Tensor  # in pixels
     confidence: tf.Tensor | None

@@ -12,6 +12,7 @@ import numpy as np
 
 from yolo_viz.families.focus import Focus
 from yolo_viz.families.targets import Parts, targets_of
+from yolo_viz.families.tensors.boxes import box_iou, boxes_from_corners
 from yolo_viz.families.tensors.result import Result
 from yolo_viz.plots import palette
 from yolo_viz.plots.arrows import descent_arrows
@@ -43,7 +44,7 @@ class Presenter(ABC):
     """Picks out and reduces the record's tensors. It computes nothing that the loss computes."""
 
     arrow_gain: ClassVar[float] = 1.0  # brings a usual gradient to about 1
-    # For each map, and for "total", the functions that made it. The first one's docstring starts with its formula.
+    # For each map, and for "total", the functions that made it. The first's first line is the formula.
     sources: ClassVar[dict[str, list[Callable[..., Any]]]]
 
     def __init__(self, result: Result, focus: Focus) -> None:
@@ -104,6 +105,17 @@ class Presenter(ABC):
         learnt = np.zeros(len(self.labels), bool)
         learnt[pairs.object[pairs.scale == scale]] = True
         return np.column_stack(self.targets.grids[scale].centre_cells(self.labels[:, :4])), learnt
+
+    def matches(self) -> tuple[np.ndarray, np.ndarray]:
+        """For the slots of each object's centre cell, [object, slot]: their IoU, and which learn it."""
+        (row, column), pairs, scale = self.cells()[0].T, self.result.assignment, self.focus.scale
+        predicted = np.moveaxis(self.result.decoded[scale].xyxy[0, row, column], -1, 0)
+        iou = box_iou(boxes_from_corners(*predicted), boxes_from_corners(*self.labels.T[:4, :, None])).numpy()
+        own = pairs.where(pairs.scale == scale)
+        own = own.where((own.row == row[own.object]) & (own.column == column[own.object]))
+        assigned = np.zeros(iou.shape, bool)
+        assigned[own.object, own.slot] = True
+        return iou, assigned
 
     def best_places(self) -> list[list[int]]:
         """For each object, the scale, row and column of its best slot, or else of its centre."""

@@ -55,7 +55,8 @@ class V1Presenter(Presenter):
         mask, overlap = palette.MASK, palette.OVERLAP
         cells = [
             self.panel("objects", "Class cells", total(record.objects), mask,
-                       f"Cells that must predict an object's class: those it {covered}.", high=1, symbol="𝟙ᵢᵒᵇʲ"),
+                       f"Cells that must predict an object's class: those it {covered}.",
+                       high=1, symbol="𝟙ᵢᵒᵇʲ"),
             self.panel("response", "Centre cell", total(record.response), mask,
                        "The cell that holds an object's centre.", high=1),
         ]  # fmt: skip

@@ -65,7 +65,8 @@ class YoloV1(Family):
             "nilboy",
             "YOLOv1, nilboy's code",
             "This is nilboy/tensorflow-yolo, a much-copied version on GitHub. It differs from the paper: it "
-            "halves every term, teaches the class in every covered cell, and charges background once per object.",
+            "halves every term, teaches the class in every covered cell, and charges background "
+            "once per object.",
         ),
         "v1-paper": Variant(
             "paper",
@@ -85,12 +86,12 @@ class YoloV1(Family):
     scales_interact = False
     legend = {"dashed": "predicted box (responsible, or hovered)"}
     glossary = {
-        "nilboy": "The GitHub user whose TensorFlow version of YOLOv1 many people copied. It is not the paper's.",
-        "responsible": "Of the centre cell's boxes, the one that overlaps the object best. Only it learns the box.",
-        "objects": "The cells that must predict an object's class. A 2 means that two objects ask it of the cell.",
+        "nilboy": "The GitHub user who wrote a popular TensorFlow YOLOv1. It is not the paper's.",
+        "responsible": "The centre cell's box that overlaps the object best. Only it learns the box.",
+        "objects": "The cells that must predict an object's class. At 2, two objects ask the cell.",
         "response": "The cell that holds an object's centre.",
         "I": "1 for a responsible box, 0 for the rest.",
-        "no_I": "The boxes that are not responsible. nilboy counts each once per object, so three objects give 3.",
+        "no_I": "The boxes that are not responsible. nilboy counts each per object: 3 objects give 3.",
         "c": "Small c is the confidence that the network predicts.",
         "C": "Capital C is the confidence that it should predict: its box's IoU with the object.",
         "noobject": "The cost of confidence where there is no object.",

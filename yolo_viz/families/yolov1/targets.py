@@ -1,4 +1,4 @@
-"""Which boxes YOLOv1 loses, and how it writes a prediction: as it is, with sizes as fractions of the image."""
+"""Which boxes YOLOv1 loses, and how it writes a prediction: as it is, sizes as fractions of the image."""
 
 import math
 

@@ -71,7 +71,8 @@ class V4Presenter(Presenter):
             self.panel("iou", "Overlap", on_grid(record.ciou.iou), overlap,
                        "Each decoded box's overlap with the true box.", high=1, symbol="IoU"),
             self.panel("liable", "Responsible", on_grid(record.liable), mask,
-                       f"The best predicted IoU, and any from {self.settings.liable_threshold:g} up.", high=1, symbol="𝟙ᵒᵇʲ"),
+                       f"The best predicted IoU, and any from {self.settings.liable_threshold:g} up.",
+                       high=1, symbol="𝟙ᵒᵇʲ"),
             self.panel("non_liable", "Not responsible", on_grid(1 - record.liable), mask,
                        f"The other anchors of an object's cell: {idle}.", high=1),
         ]  # fmt: skip

@@ -70,13 +70,14 @@ class YoloV4(Family):
             "luoyi",
             "YOLOv4-tiny, luoyi's code",
             "This is luoyi9340/yolo from GitHub, with its bugs. It differs from Darknet's YOLOv4: it chooses "
-            "anchors by their predicted boxes, not their shapes, and its confidence target ignores the prediction.",
+            "anchors by their predicted boxes, not their shapes, and its confidence target "
+            "ignores the prediction.",
         ),
         "v4-tiny": Variant(
             "tiny",
             "YOLOv4-tiny, mended",
-            "This is luoyi9340/yolo from GitHub with three faults mended. It still differs from Darknet's YOLOv4, "
-            "which chooses anchors by their shapes and not by their predicted boxes.",
+            "This is luoyi9340/yolo from GitHub with three faults mended. It still differs from Darknet's "
+            "YOLOv4, which chooses anchors by their shapes and not by their predicted boxes.",
             dict.fromkeys(switches, "tiny"),
         ),
     }
@@ -96,7 +97,7 @@ class YoloV4(Family):
         "mae_boxes": "Mean absolute error of the predicted corners, in cells.",
         "mae_confidence": "Mean absolute error of the confidence in cells that hold an object.",
         "mae_unconfidence": "The mean confidence in cells that hold no object.",
-        "mae_classes": "Despite its name, an accuracy: the share of liable anchors with the right class.",
+        "mae_classes": "Really an accuracy: the share of liable anchors with the right class.",
     }
     descent_rate = 0.3
     score_threshold = 0.5  # it charges little for confidence in the background

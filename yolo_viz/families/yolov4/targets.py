@@ -1,4 +1,4 @@
-"""Which boxes YOLOv4-tiny loses, and how it writes a prediction: as logits, with sizes relative to anchors."""
+"""Which boxes YOLOv4-tiny loses, and how it writes a prediction: as logits, sizes relative to anchors."""
 
 import numpy as np
 from numpy.random import RandomState
@@ -15,7 +15,7 @@ class V4Targets(Targets):
             mask=(keepers != np.arange(len(xyxy))).all(axis=0),
             rivals=keepers[np.argmin(self.settings.strides)],
             label="dropped",
-            reason="A cell learns one object, and on every scale an earlier box has its centre in the same cell.",
+            reason="A cell learns one object, and on every scale an earlier box is centred in its cell.",
             remedy="A larger input or a smaller stride would part them.",
         )
 

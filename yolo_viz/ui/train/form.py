@@ -106,7 +106,7 @@ def _rare_settings(fields: dict[str, Any]) -> None:
             st.number_input(f"Weight of {term}", 0.0, limits.MAGNITUDE, weight, 0.1, "%g", key, **KEPT)
     with st.grid(3, gap="xsmall", width=660, min_column_width=150):
         for name, switch in loss.family.switches.items():
-            sides = {loss.family.original: switch.original, loss.family.mended: switch.mended}
+            sides = switch.sides
             usual, key = list(sides).index(loss.switch_sides[name]), f"train_switch/{loss.loss}/{name}"
             st.selectbox(switch.title, list(sides), usual, sides.__getitem__, key, **KEPT)
     if _can_fit_anchors(fields):
