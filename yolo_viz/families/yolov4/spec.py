@@ -91,7 +91,7 @@ class YoloV4(Family):
     legend = {"dashed": "predicted box (liable, or hovered)", "dotted": "anchor"}
     glossary = {
         "luoyi": "The GitHub user luoyi9340, whose version of YOLOv4-tiny this is. It is not Darknet's.",
-        "liable": "luoyi's word for responsible: an anchor that learns an object's box, confidence and class.",
+        "liable": "luoyi's word for responsible: an anchor that learns an object.",
         "unconfidence": "luoyi's name for the cost of confidence where there is no object.",
         "cls": "The cost of a liable anchor's class.",
         "mae_boxes": "Mean absolute error of the predicted corners, in cells.",
