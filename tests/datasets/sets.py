@@ -23,6 +23,11 @@ ROW = "0 0.2 0.4 0.2 0.4\n"  # in PHOTO: 20, 20, 60, 60
 BOX = [20, 20, 60, 60]
 
 
+def photos(*names):
+    """Like PHOTO, but no two are the same file."""
+    return {name: picture(comment=name.encode()) for name in names}
+
+
 def voc(name="cat", xyxy=BOX, filename=""):
     corners = "".join(
         f"<{tag}>{value}</{tag}>" for tag, value in zip(("xmin", "ymin", "xmax", "ymax"), xyxy, strict=True)
@@ -82,5 +87,5 @@ def boxes(dataset):
     }
 
 
-def found(dataset):
-    return sorted((finding.code, finding.image) for finding in dataset.findings)
+def found(dataset, but=("assumed-encoding", "class-missing-from-split")):
+    return sorted((finding.code, finding.image) for finding in dataset.findings if finding.code not in but)

@@ -23,7 +23,11 @@ def audit(monkeypatch, capsys):
 def test_collisions_are_notices_and_depend_on_the_grid(audit):
     status, text = audit(CASES / "yolo-cell-collisions/data", "--json")
     result = json.loads(text)
-    assert (status, result["lost_boxes"], len(result["findings"])) == (0, 5, 5)
+    assert (
+        status,
+        result["lost_boxes"],
+        sum(one["code"] == "cell-collision" for one in result["findings"]),
+    ) == (0, 5, 5)
     boxes = sum(len(image["boxes"]) for image in result["images"].values())
     coarse = json.loads(audit(CASES / "yolo-cell-collisions/data", "--json", "--grid", 1)[1])
     assert coarse["lost_boxes"] == boxes - len(result["images"])
@@ -43,7 +47,7 @@ def test_faults_fail_unless_ignored(audit):
         ({}, [], "no labels found"),
         ({"a.jpg": PHOTO}, [], "no labels found"),
         ({"a.jpg": PHOTO, "l.json": '{\n"images": ['}, [], "l.json, line 2: not valid JSON"),
-        ({"a.jpg": PHOTO, "l.csv": "a,b\n1,2"}, [], "l.csv has no columns"),
+        ({"a.jpg": PHOTO, "l.csv": "a,b\n1,2"}, [], "l.csv is in a format that is not read"),
         ({"a.jpg": PHOTO, "a.txt": ROW}, ["--ignore", "empty"], "'empty' is not a finding code"),
         ({"a.jpg": PHOTO, "a.txt": ROW}, ["--grid", 0], "the grid must have"),
     ],

@@ -24,8 +24,9 @@ targets = st.builds(
 
 
 def test_the_example_shows_every_fault_that_voc_can_have():
-    expected = set(CODES) - {"not-normalised", "similar-class", "not-a-box", "skipped-file"}
-    assert set(audit_dataset(example_dataset()).counts) == expected
+    faults = {code for code in CODES if CODES[code].is_fault}
+    absent = faults - set(audit_dataset(example_dataset()).counts)
+    assert absent == {"not-normalised", "duplicate-image", "duplicate-id", "class-count-mismatch"}
 
 
 @given(targets)

@@ -1,6 +1,7 @@
 """Each format as people, Windows and spreadsheets save it."""
 
 import json
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -10,7 +11,7 @@ from PIL import Image
 from tests.datasets.sets import BOX, CASES, PHOTO, ROW, boxes, coco, found, picture, read, table, voc
 from yolo_viz.datasets import read_dataset
 from yolo_viz.datasets.document import Document
-from yolo_viz.datasets.formats import FORMATS
+from yolo_viz.datasets.formats import FILE_FORMATS, row_formats, rows
 from yolo_viz.datasets.sources import UnreadableError
 from yolo_viz.errors import InputError
 
@@ -238,7 +239,9 @@ def test_sizes_are_as_displayed_and_cut_off_pictures_are_unreadable(kind, tmp_pa
 
 
 SAMPLES = [
-    path for path in sorted(CASES.glob("*/data/**/*.*")) if path.suffix in (".xml", ".json", ".csv", ".txt")
+    path
+    for path in sorted(CASES.glob("*/data/**/*.*"))
+    if path.suffix in (".xml", ".json", ".jsonl", ".csv", ".txt")
 ]
 
 
@@ -253,9 +256,10 @@ def test_no_damage_to_a_label_file_crashes_its_reader(data):
     document = Document(
         path.name, content[:start] + damage + content[start + data.draw(st.integers(0, 9)) :], True
     )
-    for reader in (reader for reader in FORMATS if path.suffix in reader.SUFFIXES):
+    readers = [reader.read for reader in FILE_FORMATS if path.suffix in reader.SUFFIXES]
+    for read_file in readers + [partial(rows.read, row_format=choice) for choice in row_formats()]:
         try:
-            label_file = reader.read(document)
+            label_file = read_file(document)
         except UnreadableError as error:
             assert str(error)
         else:

@@ -4,7 +4,20 @@ import unicodedata
 
 import pytest
 
-from tests.datasets.sets import BOX, PHOTO, ROW, boxes, coco, found, read, table, voc, write, zipped
+from tests.datasets.sets import (
+    BOX,
+    PHOTO,
+    ROW,
+    boxes,
+    coco,
+    found,
+    photos,
+    read,
+    table,
+    voc,
+    write,
+    zipped,
+)
 from yolo_viz.datasets import read_dataset
 from yolo_viz.errors import InputError
 
@@ -133,7 +146,7 @@ NAMESAKES = {
 @pytest.mark.parametrize("layout", NAMESAKES)
 def test_namesakes_stay_apart_and_keep_their_splits(layout, tmp_path):
     train, val, labels = NAMESAKES[layout]
-    dataset = read(tmp_path, {train: PHOTO, val: PHOTO, **labels})
+    dataset = read(tmp_path, {**photos(train, val), **labels})
     assert boxes(dataset) == {train: [CAT], val: [DOG]}
     assert {image.key: image.split for image in dataset.images} == {train: "train", val: "val"}
     assert (found(dataset), len(dataset.copies)) == ([], 1)
@@ -143,9 +156,9 @@ def test_namesakes_stay_apart_and_keep_their_splits(layout, tmp_path):
 def test_a_missing_image_does_not_give_its_boxes_to_its_namesake(layout, tmp_path):
     train, val, labels = NAMESAKES[layout]
     other = val.replace("a.jpg", "b.jpg")
-    dataset = read(tmp_path, {train: PHOTO, other: PHOTO, **labels})
+    dataset = read(tmp_path, {**photos(train, other), **labels})
     assert boxes(dataset) == {train: [CAT], other: []}
-    assert [finding.code for finding in dataset.findings] == ["missing-image", "missing-labels"]
+    assert {code for code, _ in found(dataset)} == {"missing-image", "missing-labels"}
 
 
 def test_namesakes_that_cannot_be_told_apart_are_not_guessed(tmp_path):
@@ -168,7 +181,7 @@ def test_a_stale_filename_does_not_take_another_files_image(tmp_path):
 
 @pytest.fixture
 def thrice(tmp_path):
-    files = {f"images/{name}.jpg": PHOTO for name in "abc"} | {
+    files = photos(*(f"images/{name}.jpg" for name in "abc")) | {
         f"annotations/{name}.xml": voc() for name in "abc"
     }
     files["data/all.csv"] = table("a.jpg", "b.jpg", "c.jpg", name="dog")
@@ -205,14 +218,14 @@ def test_a_side_file_stands_for_its_set(name, tmp_path):
 
 
 def test_splits_that_share_an_image_are_one_set_with_a_duplicate(tmp_path):
-    files = {f"{name}.jpg": PHOTO for name in "abcde"}
+    files = photos(*(f"{name}.jpg" for name in "abcde"))
     files |= {"train.csv": table("a.jpg", "b.jpg", "c.jpg"), "val.csv": table("c.jpg", "d.jpg", "e.jpg")}
-    assert found(read(tmp_path, files)) == [("duplicate-box", "c.jpg")]
+    assert found(read(tmp_path, files)) == [("duplicate-image", "c.jpg")]
 
 
 def test_a_list_of_backgrounds_counts_beside_other_lists(tmp_path):
     dataset = read(
-        tmp_path, {"a.jpg": PHOTO, "b.jpg": PHOTO, "train.txt": "a.jpg 20,20,60,60,0", "val.txt": "b.jpg"}
+        tmp_path, {**photos("a.jpg", "b.jpg"), "train.txt": "a.jpg 20,20,60,60,0", "val.txt": "b.jpg"}
     )
     assert (found(dataset), dataset.splits) == ([], ["train", "val"])
 
@@ -239,7 +252,7 @@ def test_other_files_are_not_labels(tmp_path):
     dataset = read(
         tmp_path, {"a.jpg": PHOTO, "a.txt": ROW, "args.yaml": "a: [", ".cache/b.jpg": PHOTO, **clutter}
     )
-    assert (found(dataset), dataset.keys, dataset.unrecognised) == (
+    assert (found(dataset), dataset.keys, list(dataset.unrecognised)) == (
         [],
         ["a.jpg"],
         ["notes.json", "results.csv"],

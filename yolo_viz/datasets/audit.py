@@ -43,7 +43,7 @@ class Audit:
 
     @property
     def faults(self) -> int:
-        return sum(count for code, count in self.counts.items() if CODES[code].is_fault)
+        return sum(finding.is_fault and finding.code not in self.ignored for finding in self.dataset.findings)
 
     @property
     def headline(self) -> str:
@@ -155,7 +155,7 @@ def counted(count: int, noun: str, plural: str = "s") -> str:
 def table_row(finding: Finding) -> tuple[str, ...]:
     """The finding under COLUMNS."""
     box = ", ".join(f"{round(value, 1):g}" for value in finding.xyxy or ())
-    code, image, file, place, cause, label, _ = finding
+    code, image, file, place, cause, label = finding[:6]
     return code, image, file, place, label, box, cause, finding.advice
 
 

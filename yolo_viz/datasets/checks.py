@@ -1,85 +1,160 @@
-"""Turn the labels written for one image into usable boxes, with a finding for each fault."""
+"""Turn the boxes as written into usable ones, with a finding for each fault."""
 
-import re
-from collections import Counter
+import itertools
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from yolo_viz.datasets.findings import Corners, Finding, quoted
-from yolo_viz.datasets.names import folded
-from yolo_viz.datasets.written import Entry, LabelFile
+import numpy as np
+
+from yolo_viz.datasets.findings import Finding, quoted
+from yolo_viz.datasets.written import REGION, Entry, LabelFile
 
 _SLACK = 1 + 1e-6  # pixels that an edge may lie outside, for rounding and for tools that count from 1
+_EDGES = ("left", "top", "right", "bottom")
 
 ClassNamer = Callable[[str], str | None]
 
 
-class UsableBox(NamedTuple):
-    name: str
-    xyxy: Corners
-    file: str
-    place: str
-    kind: int
+class Labels(NamedTuple):
+    """What one file says of one picture."""
+
+    image: int
+    file: LabelFile
+    entry: Entry
+    name_of: ClassNamer
 
 
-def check_image(
-    key: str,
-    size: tuple[int, int],
-    labels: list[tuple[LabelFile, Entry, ClassNamer]],
-    findings: list[Finding],
-) -> list[UsableBox]:
-    width, height = size
-    usable: dict[tuple[str, Corners], UsableBox] = {}
-    for file, entry, name_of in labels:
-        if entry.size not in (None, size):
-            cause = "the labels say {:g}x{:g}, but the image is {}x{}".format(*entry.size or (), *size)
-            findings.append(Finding("size-mismatch", key, file.name, entry.place, cause))
-        for label, written, place, kind in entry.boxes:
-            if file.normalised:
-                written = (written[0] * width, written[1] * height, written[2] * width, written[3] * height)
-            name = name_of(label)
-            if name is None:
-                xyxy, faults = None, [("unknown-class", f"the set declares no class {quoted(label)}")]
-            else:
-                xyxy, faults = _mend(written, width, height)
-            if name is not None and xyxy is not None:
-                box = UsableBox(name, xyxy, file.name, place, kind)
-                first = usable.setdefault((name, xyxy), box)
-                if first is not box:
-                    where = first.place if first.file == file.name else f"{first.file}, {first.place}"
-                    faults.append(("duplicate-box", f"it repeats {where}"))
-            for code, cause in faults:
-                findings.append(Finding(code, key, file.name, place, cause, name or label, written))
-    return list(usable.values())
+class UsableBoxes(NamedTuple):
+    images: np.ndarray
+    xyxy: np.ndarray
+    names: list[str]
+    kinds: np.ndarray
+    files: list[str]
+    places: list[str]
+    region_images: np.ndarray
+    regions: np.ndarray
 
 
-def similar_classes(boxes: list[UsableBox], key_of: Callable[[int], str]) -> Iterator[Finding]:
-    """A notice at the first box of each rarer spelling of a name, such as `Cat.` beside `cat`."""
-    commonest: dict[str, str] = {}
-    written = [box.name for box in boxes]
-    first = dict(zip(reversed(written), reversed(range(len(written))), strict=True))
-    for name, count in Counter(written).most_common():
-        usual = commonest.setdefault(re.sub(r"[\s_-]|\.$", "", folded(name)), name)
-        if usual != name:
-            box = boxes[first[name]]
-            cause = f"{quoted(name)} ({count:,} in all) and {quoted(usual)} count as two classes"
-            yield Finding("similar-class", key_of(first[name]), box.file, box.place, cause, name, box.xyxy)
+@dataclass
+class _Written:
+    """Every box of the set, as columns."""
+
+    images: np.ndarray
+    xyxy: np.ndarray  # in pixels
+    labels: list[str]
+    names: list[str | None]
+    kinds: np.ndarray
+    files: list[str]
+    places: list[str]
 
 
-def _mend(written: Corners, width: int, height: int) -> tuple[Corners | None, list[tuple[str, str]]]:
-    """The box sorted and clipped, or None if nothing is left of it; and each fault's code and cause."""
-    x0, y0, x1, y1 = written
-    if 0 <= x0 < x1 <= width and 0 <= y0 < y1 <= height:
-        return written, []
-    extent = f"the box is {x1 - x0:g} wide and {y1 - y0:g} high"
-    if x0 == x1 or y0 == y1:
-        return None, [("empty-box", extent)]
-    faults = [("inverted-box", extent)] if x1 < x0 or y1 < y0 else []
-    (x0, x1), (y0, y1) = sorted((x0, x1)), sorted((y0, y1))
-    clipped = (max(x0, 0), max(y0, 0), min(x1, width), min(y1, height))
-    if clipped[0] >= clipped[2] or clipped[1] >= clipped[3]:
-        return None, [*faults, ("out-of-bounds", f"the box lies wholly outside the {width}x{height} image")]
-    reach, edge = max((-x0, "left"), (-y0, "top"), (x1 - width, "right"), (y1 - height, "bottom"))
-    if reach > _SLACK:
-        faults.append(("out-of-bounds", f"{reach:.1f} px past the {edge} edge of the {width}x{height} image"))
-    return clipped, faults
+def check_boxes(
+    labels: list[Labels], keys: list[str], sizes: np.ndarray, in_two_splits: set[str]
+) -> tuple[UsableBoxes, list[Finding]]:
+    """`labels` come in the order of their pictures."""
+    written = _columns(labels, sizes)
+    xyxy, size = written.xyxy, sizes[written.images]
+    extent = xyxy[:, 2:] - xyxy[:, :2]
+    low, high = np.minimum(xyxy[:, :2], xyxy[:, 2:]), np.maximum(xyxy[:, :2], xyxy[:, 2:])
+    reach = np.hstack([-low, high - size])  # past each edge
+    mended = np.hstack([low.clip(0), np.minimum(high, size)])
+    numbers = {name: number for number, name in enumerate({None: 0} | dict.fromkeys(written.names))}
+    classes = np.fromiter(map(numbers.__getitem__, written.names), np.int64, len(xyxy))
+
+    is_object = written.kinds != REGION
+    known = is_object & (classes > 0)
+    drawn = known & (extent != 0).all(axis=1)
+    inside = (mended[:, :2] < mended[:, 2:]).all(axis=1)
+    firsts = _firsts(np.column_stack([written.images, classes * (drawn & inside), mended]))
+    repeated = drawn & inside & (firsts != np.arange(len(firsts)))
+    usable = drawn & inside & ~repeated
+    kept_before = np.cumsum(usable) - usable
+    within_image = kept_before - kept_before[np.searchsorted(written.images, written.images)]
+
+    def found(code: str, chosen: np.ndarray, cause: Callable[[int], str]) -> Iterator[Finding]:
+        for box in np.flatnonzero(chosen).tolist():
+            yield Finding(
+                code,
+                keys[written.images[box]],
+                written.files[box],
+                written.places[box],
+                cause(box),
+                written.names[box] or written.labels[box],
+                tuple(xyxy[box].tolist()),
+                int(within_image[firsts[box]]) if usable[firsts[box]] else None,
+            )
+
+    def measures(box: int) -> str:
+        return "the box is {:.4g} wide and {:.4g} high".format(*extent[box])
+
+    def overhang(box: int) -> str:
+        image = "the {}x{} image".format(*size[box])
+        if not inside[box]:
+            return f"the box lies wholly outside {image}"
+        return f"{reach[box].max():.1f} px past the {_EDGES[reach[box].argmax()]} edge of {image}"
+
+    def repeat(box: int) -> str:
+        file, place = written.files[firsts[box]], written.places[firsts[box]]
+        return f"it repeats {place if file == written.files[box] else f'{file}, {place}'}"
+
+    def undeclared(box: int) -> str:
+        return f"the set declares no class {quoted(written.labels[box])}"
+
+    for box in np.flatnonzero(repeated).tolist():  # where two splits hold one picture, that is the fault
+        if keys[written.images[box]] in in_two_splits and written.files[box] != written.files[firsts[box]]:
+            repeated[box] = False
+    findings = [
+        *_size_mismatches(labels, keys, sizes),
+        *found("unknown-class", is_object & ~known, undeclared),
+        *found("empty-box", known & ~drawn, measures),
+        *found("inverted-box", drawn & (extent < 0).any(axis=1), measures),
+        *found("out-of-bounds", drawn & (~inside | (reach.max(axis=1) > _SLACK)), overhang),
+        *found("duplicate-box", repeated, repeat),
+        *found("sub-pixel-box", usable & (abs(extent) < 0.99).any(axis=1), measures),
+    ]
+    regions, chosen = ~is_object & inside, usable.tolist()
+    boxes = UsableBoxes(
+        images=written.images[usable],
+        xyxy=mended[usable],
+        names=list(filter(None, itertools.compress(written.names, chosen))),
+        kinds=written.kinds[usable],
+        files=list(itertools.compress(written.files, chosen)),
+        places=list(itertools.compress(written.places, chosen)),
+        region_images=written.images[regions],
+        regions=mended[regions],
+    )
+    return boxes, findings
+
+
+def _columns(labels: list[Labels], sizes: np.ndarray) -> _Written:
+    boxes = [box for item in labels for box in item.entry.boxes]
+    counts = np.array([len(item.entry.boxes) for item in labels], np.int64)
+    images = np.repeat(np.array([item.image for item in labels], np.int64), counts)
+    values = itertools.chain.from_iterable(box.xyxy for box in boxes)
+    xyxy = np.fromiter(values, np.float64, 4 * len(boxes)).reshape(-1, 4)
+    in_fractions = np.repeat(np.array([item.file.normalised for item in labels], bool), counts)
+    return _Written(
+        images=images,
+        xyxy=xyxy * np.where(in_fractions[:, None], np.tile(sizes[images], 2), 1),
+        labels=[box.label for box in boxes],
+        names=[item.name_of(box.label) for item in labels for box in item.entry.boxes],
+        kinds=np.array([box.kind for box in boxes], np.int8),
+        files=[item.file.name for item in labels for _ in item.entry.boxes],
+        places=[box.place for box in boxes],
+    )
+
+
+def _firsts(rows: np.ndarray) -> np.ndarray:
+    """For each row, the index of the first that equals it."""
+    as_bytes = np.ascontiguousarray(rows + 0.0).view(f"V{rows.shape[1] * 8}").ravel()  # + 0.0: -0.0 is 0.0
+    _, first, group = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return first[group]
+
+
+def _size_mismatches(labels: list[Labels], keys: list[str], sizes: np.ndarray) -> Iterator[Finding]:
+    displayed = list(map(tuple, sizes.tolist()))
+    for image, file, entry, _ in labels:
+        if entry.size and entry.size != displayed[image]:
+            cause = "the labels say {:g}x{:g}, but the image is {}x{}".format(*entry.size, *displayed[image])
+            yield Finding("size-mismatch", keys[image], file.name, entry.place, cause)

@@ -2,13 +2,15 @@
 
 import contextlib
 import itertools
+import math
 import os
 import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from yolo_viz.datasets import names
-from yolo_viz.datasets.document import Document
+from yolo_viz.datasets.document import Document, as_list
+from yolo_viz.datasets.findings import Finding
 from yolo_viz.datasets.sources import UnreadableError
 from yolo_viz.datasets.tables import DELIMITERS, rows_of
 from yolo_viz.datasets.written import class_index
@@ -40,7 +42,11 @@ class ClassList(NamedTuple):
     file: str
     rank: int
     by_id: dict[str, str]
-    splits: dict[str, str]  # a data.yaml also says which folder or list is which split
+    # What a data.yaml says besides
+    splits: tuple[tuple[str, str], ...] = ()  # a split, and one of its folders or lists
+    base: str = ""  # what those paths start from
+    keypoints: int = 0  # the numbers after the box in a pose row
+    findings: tuple[Finding, ...] = ()
 
     @property
     def binds_names(self) -> bool:
@@ -53,15 +59,13 @@ def rank_as_class_list(name: str) -> int | None:
 
 
 def read_class_list(document: Document, rank: int) -> ClassList | None:
-    splits: dict[str, str] = {}
     if names.suffix(document.name) in (".yaml", ".yml"):
-        fields = _yaml_fields(document)
-        by_id, splits = _yaml_classes(fields), _yaml_splits(fields)
-    elif names.suffix(document.name) == ".csv":
+        return _read_yaml(document, rank)
+    if names.suffix(document.name) == ".csv":
         by_id = _table_classes(document.lines)
     else:
         by_id = _counted([line for line in document.lines if line.strip()])
-    return ClassList(document.name, rank, by_id, splits) if by_id else None
+    return ClassList(document.name, rank, by_id) if by_id else None
 
 
 def nearest(lists: Iterable[ClassList], folder: str, indexed: bool) -> ClassList | None:
@@ -106,6 +110,23 @@ def _is_header(cells: list[str]) -> bool:
     return all(re.sub("[^a-z0-9]", "", cell.lower()) in _COLUMN_NAMES for cell in cells)
 
 
+def _read_yaml(document: Document, rank: int) -> ClassList | None:
+    fields, name = _yaml_fields(document), document.name
+    by_id, count, base = _yaml_classes(fields), fields.get("nc"), fields.get("path")
+    findings = []
+    if isinstance(count, str) and count and _index(count) != len(by_id) and "names" in fields:
+        cause = f"nc is {count[:20]}, but the names are {len(by_id):,}"
+        findings.append(Finding("class-count-mismatch", names.base(name), name, "nc", cause))
+    shape = [_index(side) if isinstance(side, str) else None for side in as_list(fields.get("kpt_shape"))]
+    keypoints = max(math.prod(side or 0 for side in shape), 0) if len(shape) == 2 else 0
+    base = names.as_path(base) if isinstance(base, str) else ""
+    return (
+        ClassList(name, rank, by_id, _yaml_splits(fields), base, keypoints, tuple(findings))
+        if by_id
+        else None
+    )
+
+
 def _yaml_fields(document: Document) -> dict[str, Any]:
     if not re.search(r"\b(names|nc)['\"]? *:", document.text):
         return {}
@@ -138,11 +159,10 @@ def _yaml_classes(fields: dict[str, Any]) -> dict[str, str]:
     return {}
 
 
-def _yaml_splits(fields: dict[str, Any]) -> dict[str, str]:
-    splits = {}
-    for key in ("test", "valid", "val", "train"):  # train last: many files give its folder for val too
-        paths = fields.get(key, [])
-        for path in paths if isinstance(paths, list) else [paths]:
-            if isinstance(path, str) and path:
-                splits[names.as_path(path)] = names.words(key)[0]
-    return splits
+def _yaml_splits(fields: dict[str, Any]) -> tuple[tuple[str, str], ...]:
+    return tuple(
+        (names.words(key)[0], names.as_path(path))
+        for key in ("train", "val", "valid", "validation", "test")
+        for path in as_list(fields.get(key)) or [fields.get(key)]
+        if isinstance(path, str) and path not in ("", "null", "~")
+    )

@@ -15,10 +15,17 @@ class ClassNames:
         for item in class_lists:
             self._lists.setdefault(names.folder(item.file), []).append(item)
         self._declared: dict[str, None] = {}  # in order
+        self.applied: dict[str, ClassList] = {}  # by file
         self._numbers: dict[str, int] = {}
         self._by_folder: dict[tuple[str, bool], ClassNamer] = {}
 
-    def namer(self, file: LabelFile) -> ClassNamer:
+    def namer(self, file: LabelFile, declared: ClassList | None = None) -> ClassNamer:
+        """`declared` is the data.yaml that defines the file's set, which outranks any other list."""
+        if declared:
+            if (declared.file, file.indexed) not in self._by_folder:
+                self.applied[declared.file] = declared
+                self._by_folder[declared.file, file.indexed] = self._declare(declared.by_id, file.indexed)
+            return self._by_folder[declared.file, file.indexed]
         if file.classes:
             return self._declare(file.classes, file.indexed)
         key = names.folder(file.name), file.indexed
@@ -27,6 +34,7 @@ class ClassNames:
             close = self._lists.get(key[0]) or self._lists.get(names.folder(key[0]), [])
             everywhere = itertools.chain.from_iterable(self._lists.values())
             found = nearest(close, *key) or nearest(everywhere, *key)
+            self.applied |= {found.file: found} if found else {}
             undeclared = _unless_negative if file.indexed else str
             self._by_folder[key] = self._declare(found.by_id, file.indexed) if found else undeclared
         return self._by_folder[key]

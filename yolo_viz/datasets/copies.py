@@ -1,10 +1,12 @@
-"""Label files that cover different images make one set; those that cover the same images are copies."""
+"""Label files that say the same of the same images are copies; the others make one set together."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from yolo_viz.datasets import names
-from yolo_viz.datasets.formats import FORMATS
+from yolo_viz.datasets.findings import Corners
+from yolo_viz.datasets.formats import FORMAT_NAMES
 from yolo_viz.datasets.matching import name_as_written
 from yolo_viz.datasets.written import LabelFile
 
@@ -28,6 +30,22 @@ class Part:
             for entry in file.entries
         }
 
+    @cached_property
+    def content(self) -> tuple[set[str], set[tuple[str | None, Corners]]]:
+        """Its classes, and its boxes."""
+        boxes = [(file, entry, box) for file in self.files for entry in file.entries for box in entry.boxes]
+        classes = {(file.classes or {}).get(box.label, box.label) for file, _, box in boxes}
+        return classes, {(entry.key, box.xyxy) for _, entry, box in boxes}
+
+    def adds_to(self, other: "Part") -> bool:
+        """Whether two that share images belong together: as two splits, or as cats.json and dogs.json."""
+        splits = {names.split_named_by(part.name) for part in (self, other)}
+        if len(splits) == 2 and splits <= {"train", "val", "test"}:
+            return True
+        (classes, boxes), (other_classes, other_boxes) = self.content, other.content
+        is_renamed = 2 * len(boxes & other_boxes) >= min(len(boxes), len(other_boxes))
+        return classes.isdisjoint(other_classes) and not is_renamed
+
 
 @dataclass
 class Copy:
@@ -37,6 +55,14 @@ class Copy:
     def add(self, part: Part) -> None:
         self.parts.append(part)
         self.images |= part.images
+
+    def has_room_for(self, part: Part) -> bool:
+        # Splits may share a few images by mistake. They still make one set, and the repeats are reported.
+        if self.parts[0].format != part.format:
+            return False
+        if 2 * len(part.images & self.images) <= len(part.images):
+            return True
+        return all(part.adds_to(own) for own in self.parts if not own.images.isdisjoint(part.images))
 
     @property
     def files(self) -> list[LabelFile]:
@@ -58,13 +84,7 @@ def find_copies(label_files: list[LabelFile]) -> list[Copy]:
     parts = sorted(_parts(label_files), key=lambda part: (-len(part.images), part.name))
     copies: list[Copy] = []
     for part in parts:
-        # Splits may share a few images by mistake. They still make one set, and the repeats are reported.
-        fitting = [
-            copy
-            for copy in copies
-            if copy.parts[0].format == part.format and 2 * len(part.images & copy.images) <= len(part.images)
-        ]
-        if fitting:
+        if fitting := [copy for copy in copies if copy.has_room_for(part)]:
             max(fitting, key=lambda copy: _likeness(copy.parts[0].name, part.name)).add(part)
         elif part.images:
             copies.append(Copy([part], set(part.images)))
@@ -79,6 +99,10 @@ def find_copies(label_files: list[LabelFile]) -> list[Copy]:
         if has_boxes or not distinct:
             distinct.setdefault(copy.name, copy)
     return list(distinct.values())
+
+
+def as_one_copy(label_files: list[LabelFile]) -> list[Copy]:
+    return [Copy(_parts(label_files))] if label_files else []
 
 
 def _parts(label_files: list[LabelFile]) -> list[Part]:
@@ -98,5 +122,5 @@ def _likeness(first: str, second: str) -> tuple[bool, int]:
 def _fullness(copy: Copy) -> tuple[bool, int, int, int]:
     entries = [entry for part in copy.parts for file in part.files for entry in file.entries]
     boxes = sum(len(entry.boxes) for entry in entries)
-    order = [*(reader.NAME for reader in FORMATS), ""].index(copy.parts[0].format)
+    order = [*FORMAT_NAMES, ""].index(copy.parts[0].format)
     return boxes > 0, len({entry.key for entry in entries} - {None}), boxes, -order

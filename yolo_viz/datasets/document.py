@@ -5,12 +5,16 @@ import json
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
 from yolo_viz.datasets.findings import quoted
 from yolo_viz.datasets.sources import UnreadableError
+
+if TYPE_CHECKING:
+    from yolo_viz.datasets.matching import ImageIndex
 
 # JSON allows half of a UTF-16 pair, which no page or terminal can then show.
 _LONE_SURROGATE = re.compile(
@@ -19,10 +23,18 @@ _LONE_SURROGATE = re.compile(
 
 
 class Document:
-    def __init__(self, name: str, data: bytes, has_image: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        data: bytes,
+        has_image: bool = False,
+        encoding: str | None = None,
+        index: "ImageIndex | None" = None,
+    ) -> None:
         self.name = name
         self.has_image = has_image  # the set holds an image with this file's stem
-        self.text = _to_text(data)
+        self.index = index
+        self.text, self.assumed_encoding = _to_text(data, encoding)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -31,13 +43,7 @@ class Document:
 
     @cached_property
     def json(self) -> Any:
-        """Fractions stay text, for `number`: converting those of outlines too doubles the time."""
-        try:
-            return json.loads(_LONE_SURROGATE.sub("?", self.text), object_hook=_without_bulk, parse_float=str)
-        except json.JSONDecodeError as error:
-            raise UnreadableError(f"not valid JSON ({error.msg})", f"line {error.lineno}") from None
-        except (RecursionError, ValueError):
-            raise UnreadableError("nested too deeply, or holds a number too long to read") from None
+        return parse_json(self.text)
 
     @cached_property
     def xml(self) -> ElementTree.Element:
@@ -57,16 +63,42 @@ class Document:
         return root
 
 
-def _to_text(data: bytes) -> str:
+def _to_text(data: bytes, encoding: str | None) -> tuple[str, str | None]:
+    """The text; and its code page, if that had to be assumed."""
     if data.isascii():  # nearly every label file, and it saves the import
-        return data.decode()
+        return data.decode(), None
     if data in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return ""  # the library would log that it could not be decoded
+        return "", None  # the library would log that it could not be decoded
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    declared = EncodingDetector.find_declared_encoding(data) or "utf-8"
-    text = UnicodeDammit(data, user_encodings=["utf-8", declared, "cp1252"]).unicode_markup or ""
-    return text.replace("\N{NO-BREAK SPACE}", " ")
+    known = ["utf-8", *filter(None, [EncodingDetector.find_declared_encoding(data), encoding])]
+    result = UnicodeDammit(data, user_encodings=[*known, "cp1252"])
+    used = result.original_encoding or "cp1252"
+    is_known = used.startswith("utf") or used in known
+    return (result.unicode_markup or "").replace("\N{NO-BREAK SPACE}", " "), None if is_known else used
+
+
+def parse_json(text: str) -> Any:
+    """Fractions stay text, for `number`: converting those of outlines too doubles the time."""
+    try:
+        return json.loads(_LONE_SURROGATE.sub("?", text), object_hook=_without_bulk, parse_float=str)
+    except json.JSONDecodeError as error:
+        raise UnreadableError(f"not valid JSON ({error.msg})", f"line {error.lineno}") from None
+    except (RecursionError, ValueError):
+        raise UnreadableError("nested too deeply, or holds a number too long to read") from None
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_dict(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def first_of(fields: dict[str, Any], keys: Sequence[str]) -> Any:
+    """The value under whichever of its usual names a field has."""
+    return next((fields[key] for key in keys if fields.get(key) is not None), None)
 
 
 def _parse_xml(text: str) -> ElementTree.Element:

@@ -7,15 +7,22 @@ Corners = tuple[float, float, float, float]
 
 class Code(NamedTuple):
     advice: str
-    is_fault: bool = True  # otherwise a notice: the labels are right
+    is_fault: bool = True  # otherwise a notice: worth a look, but it may be meant
+
+
+def _notice(advice: str) -> Code:
+    return Code(advice, is_fault=False)
 
 
 # Worst first: whole images lost, then boxes lost, then boxes that could be mended.
 CODES = {
     "unreadable-labels": Code("Mend it or export it again; until then its boxes are left out."),
     "unreadable-image": Code("Replace the file, or remove it together with its labels."),
-    "missing-image": Code("Restore the image, correct its name, or remove its labels."),
+    "missing-image": Code("Restore or rename the image, name the images' folder, or remove its labels."),
     "missing-labels": Code("Label it, or give it an empty label file or row if it is background."),
+    "duplicate-image": Code("Keep it in one split; otherwise the scores flatter the model."),
+    "class-count-mismatch": Code("Make nc the number of names, or delete it."),
+    "duplicate-id": Code("Number them afresh: pycocotools keeps only the last with each id."),
     "not-normalised": Code("Divide x and width by the image's width, and y and height by its height."),
     "unknown-class": Code("Correct the class, or add it to the class list. Indices count from 0."),
     "size-mismatch": Code("Check whether the image was resized or rotated after it was labelled."),
@@ -23,10 +30,22 @@ CODES = {
     "out-of-bounds": Code("Clip the box to the image, or check that corners and sizes are not mixed up."),
     "inverted-box": Code("Write the smaller coordinate first, so that width and height are positive."),
     "duplicate-box": Code("Delete the repeat; otherwise the object counts twice."),
-    "cell-collision": Code("The labels are right. Use a finer grid, or accept the loss.", is_fault=False),
-    "similar-class": Code("Use one spelling if they are one class.", is_fault=False),
-    "not-a-box": Code("Draw a rectangle or polygon if this object should be detected.", is_fault=False),
-    "skipped-file": Code("Copy the file itself into the set if it belongs there.", is_fault=False),
+    "assumed-encoding": _notice("If the names look wrong, give the encoding, such as gbk or cp1251."),
+    "near-duplicate-box": _notice("If the two boxes are on one object, delete one."),
+    "two-classes": _notice("If the object has one class, delete the box with the other."),
+    "sub-pixel-box": _notice("Delete the box or draw it again; no network can see it."),
+    "not-annotated": _notice("Label it, or submit it with no boxes if it is background."),
+    "mixed-rows": _notice("Write every row of a file one way: Ultralytics takes them all for polygons."),
+    "shared-split": _notice("Hold some pictures out, or the scores say nothing about new ones."),
+    "missing-split": _notice("Correct the path, or restore the folder."),
+    "class-missing-from-split": _notice(
+        "Move some of its pictures there, or it is not learnt or not scored."
+    ),
+    "similar-class": _notice("Use one spelling if they are one class."),
+    "cell-collision": _notice("If these are two objects, use a finer grid or accept the loss."),
+    "lost-box": _notice("Use a larger input or fitted anchors, or accept the loss."),
+    "not-a-box": _notice("Draw a rectangle or polygon if this object should be detected."),
+    "skipped-file": _notice("Copy the file itself into the set if it belongs there."),
 }
 
 
@@ -38,6 +57,8 @@ class Finding(NamedTuple):
     cause: str
     label: str = ""
     xyxy: Corners | None = None  # as written, in pixels
+    box: int | None = None  # which of the image's usable boxes it is about, from 0
+    excused: bool = False  # a fault elsewhere, but the custom of this kind of set
 
     @property
     def where(self) -> str:
@@ -49,10 +70,14 @@ class Finding(NamedTuple):
 
     @property
     def is_fault(self) -> bool:
-        return CODES[self.code].is_fault
+        return CODES[self.code].is_fault and not self.excused
 
 
 def quoted(text: object) -> str:
     """Users' text inside a message: short, and on one line."""
     shown = " ".join(str(text)[:200].split())
     return f"'{shown[:57]}...'" if len(shown) > 60 else f"'{shown}'"
+
+
+def counted(count: int, noun: str, plural: str = "s") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else plural}"

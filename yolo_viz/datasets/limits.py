@@ -1,4 +1,4 @@
-"""Limits on data sets. docs/labels.md lists them."""
+"""Limits on data sets. docs/limits.md lists them."""
 
 FILES = 2_000_000
 LABEL_FILE_BYTES = 2**30
@@ -7,6 +7,9 @@ SIDE_FILE_BYTES = 64 * 2**20  # a class list, a data.yaml or a split list
 ZIP_RATIO = 200
 ZIP_BYTES_AT_ANY_RATIO = 64 * 2**20
 ZIP_BYTES = 500 * 2**30
+TAR_RATIO = 10  # a tar archive is copied to the temporary folder
+TAR_BYTES = 8 * 2**30
+NEIGHBOURS_COMPARED = 1000  # boxes whose left edge is close to a box's own, in the search for its double
 
 # In the app only
 SERVER_SECONDS = 15 * 60

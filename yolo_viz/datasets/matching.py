@@ -1,5 +1,6 @@
 """Find the image that a label means. Written paths are only compared with listed names, never opened."""
 
+import bisect
 import posixpath
 from collections import defaultdict
 from functools import cached_property
@@ -12,8 +13,7 @@ Words = tuple[str, ...]
 
 class ImageIndex:
     def __init__(self, keys: list[str]) -> None:
-        self.keys = keys
-        self._by_path = {names.folded(key): key for key in keys} | {key: key for key in keys}
+        self.keys = keys  # sorted
         self._by_name: dict[str, list[str]] = defaultdict(list)  # by base name, and by stem
         for key in keys:
             self._by_name[names.folded(names.base(key))].append(key)
@@ -22,6 +22,11 @@ class ImageIndex:
 
     def named(self, name: str) -> list[str]:
         return self._by_name.get(names.folded(name), [])
+
+    def under(self, folder: str) -> list[str]:
+        if not folder:
+            return self.keys
+        return self.keys[bisect.bisect(self.keys, f"{folder}/") : bisect.bisect(self.keys, f"{folder}0")]
 
     def find(self, name: str, label_file: str, written: str = "") -> str | None:
         """The image called `name` (a base name or a stem); among namesakes, the one the paths point to."""
@@ -49,6 +54,15 @@ class ImageIndex:
             return _best_spelt(candidates, name, names.base(written), here)
         return None
 
+    def find_listed(self, path: str, list_file: str) -> str | None:
+        """As `find`, but a list's val/a.jpg is not train/a.jpg when the set has a val folder."""
+        key = self.find(names.base(path), list_file, path)
+        return None if key and self.contradicts(names.words(names.base(names.folder(path))), key) else key
+
+    def contradicts(self, clues: Words, key: str) -> bool:
+        own = names.words(names.folder(key))
+        return any(word not in own and word in self.folder_words for word in clues)
+
     def _endings(self, name: str) -> dict[Words, list[str]]:
         """Namesakes by each ending of their folder's words, so a look-up is quick however many there are."""
         name = names.folded(name)
@@ -60,6 +74,10 @@ class ImageIndex:
                 for ending in splits.union(path[start:] for start in range(len(path))):
                     endings[ending].append(key)
         return self._namesakes[name]
+
+    @cached_property
+    def _by_path(self) -> dict[str, str]:
+        return {names.folded(key): key for key in self.keys} | {key: key for key in self.keys}
 
     @cached_property
     def folder_words(self) -> set[str]:
@@ -79,6 +97,12 @@ def match_images(label_files: list[LabelFile], index: ImageIndex) -> None:
         for entry in file.entries:
             entry.image = names.as_path(entry.image)
             name = names.stem(file.name) if file.per_image else names.base(entry.image)
+            if not index.named(name):
+                spelt = names.spellings(name if file.per_image else entry.image)
+                path = next((one for one in spelt if index.named(names.base(one))), None)
+                if not file.per_image:
+                    entry.image = path or list(names.spellings(entry.image))[_is_address(entry.image)]
+                name = names.base(path or name)
             by_stale_name = file.per_image and not index.named(name)
             entry.key = index.find(names.base(entry.image) if by_stale_name else name, file.name, entry.image)
             if entry.key and (by_stale_name or _points_elsewhere(file, entry, entry.key, index)):
@@ -91,12 +115,15 @@ def match_images(label_files: list[LabelFile], index: ImageIndex) -> None:
             entry.key = None
 
 
+def _is_address(path: str) -> bool:
+    return "://" in path or "?d=" in path
+
+
 def _points_elsewhere(file: LabelFile, entry: Entry, key: str, index: ImageIndex) -> bool:
     clues = names.words(names.folder(file.name))
     if not file.per_image:
         clues += (*names.words(names.base(names.folder(entry.image))), names.split_named_by(file.name) or "")
-    own = names.words(names.folder(key))
-    return any(word not in own and word in index.folder_words for word in clues)
+    return index.contradicts(clues, key)
 
 
 def name_as_written(file: LabelFile, entry: Entry) -> str:

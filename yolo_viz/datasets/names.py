@@ -3,6 +3,8 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Iterator
+from urllib.parse import unquote
 
 IMAGE_SUFFIXES = frozenset(
     re.findall(r"\S+", ".jpg .jpeg .jpe .jfif .mpo .png .webp .bmp .gif .tif .tiff .ppm .pgm .avif .heic")
@@ -25,12 +27,13 @@ def base(path: str) -> str:
 
 
 def stem(path: str) -> str:
-    name = base(path)
+    name = path.rpartition("/")[2]
     return name.rpartition(".")[0] or name
 
 
 def suffix(path: str) -> str:
-    return base(path)[len(stem(path)) :].lower()
+    head, point, tail = path.rpartition("/")[2].rpartition(".")
+    return (point + tail).lower() if head else ""
 
 
 def is_image(path: str) -> bool:
@@ -42,9 +45,17 @@ def as_path(written: str) -> str:
     return written.strip().strip('"').replace("\\", "/")
 
 
+def spellings(path: str) -> Iterator[str]:
+    """The path; then as if it were a web address; then without the code that Label Studio gives an upload."""
+    yield path
+    address = unquote(re.sub(r"^.*\?d=|[?#].*$", "", path)).replace("\\", "/")
+    yield address
+    yield re.sub(r"(^|/)[0-9a-f]{8}(-|__)(?=[^/]+$)", r"\1", address)
+
+
 def folded(name: str) -> str:
     """Equal for names that Windows or macOS would take for the same file."""
-    return unicodedata.normalize("NFKC", name).lower()
+    return (name if name.isascii() else unicodedata.normalize("NFKC", name)).lower()
 
 
 @functools.lru_cache(maxsize=4096)
@@ -52,6 +63,11 @@ def words(path: str) -> tuple[str, ...]:
     """What sets a folder apart: `train2017/images` and `labels/train_2017` have the same words."""
     found = re.findall(r"[^\W\d_]+|\d+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", path)))
     return tuple(_SPELLINGS.get(word, word) for word in found if word not in _KIND_WORDS)
+
+
+def is_split(path: str) -> bool:
+    """As train.txt is, whatever photo is called train.jpg."""
+    return _SPELLINGS.get(stem(path).lower(), stem(path).lower()) in SPLITS
 
 
 def split_named_by(path: str) -> str | None:

@@ -1,16 +1,19 @@
 """Labels as a file writes them: what each format's reader returns, before any check."""
 
 import contextlib
+import functools
+import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from yolo_viz.datasets.document import number
 from yolo_viz.datasets.findings import Corners
 
-# Scores neither reward nor punish a box on a difficult object. A crowd is a region and not one object.
-PLAIN, DIFFICULT, CROWD = range(3)
+# Scores neither reward nor punish a box on a difficult object. A crowd holds many objects of its class.
+# A region has no class: nothing in it was labelled.
+PLAIN, DIFFICULT, CROWD, REGION = range(4)
 
 
 class WrittenBox(NamedTuple):
@@ -39,6 +42,13 @@ class Entry:
     boxes: list[WrittenBox] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     key: str | None = None  # the image of the set that it turned out to mean
+
+    def add(self, place: str, read_box: Callable[..., WrittenBox], *source: Any) -> None:
+        """Keep `read_box(place, *source)`, or the cause of its ValueError."""
+        try:
+            self.boxes.append(read_box(place, *source))
+        except ValueError as error:
+            self.problems.append(Problem(place, str(error)))
 
 
 @dataclass(slots=True)
@@ -69,6 +79,29 @@ def corners(values: Sequence[Any]) -> Corners:
     return number(x0), number(y0), number(x1), number(y1)
 
 
+def from_corner(values: Sequence[Any]) -> Corners:
+    x, y, width, height = corners(values)
+    return x, y, x + width, y + height
+
+
+def from_centre(values: Sequence[Any]) -> Corners:
+    return turned(*corners(values), angle=0)
+
+
+def turned(x: float, y: float, width: float, height: float, angle: float, is_round: bool = False) -> Corners:
+    """The upright box around a rectangle or an ellipse that is turned about its centre, in radians."""
+    cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
+    parts = (width * cos, height * sin), (width * sin, height * cos)
+    wide, high = (math.hypot(*pair) if is_round else sum(pair) for pair in parts)
+    return x - wide / 2, y - high / 2, x + wide / 2, y + high / 2
+
+
+def all_fractions(entries: list[Entry]) -> bool:
+    """No real set has only boxes that lie within the top left pixel or two."""
+    boxes = [box for entry in entries for box in entry.boxes]
+    return all(max(box.xyxy) < 1.5 for box in boxes) and any(value % 1 for box in boxes for value in box.xyxy)
+
+
 def declared_size(width: Any, height: Any) -> tuple[float, float] | None:
     with contextlib.suppress(ValueError):
         return number(width), number(height)
@@ -87,6 +120,7 @@ def class_name(value: Any) -> str:
     return unicodedata.normalize("NFC", name)  # macOS stores an accent apart from its letter
 
 
+@functools.lru_cache(4096)
 def class_index(text: str) -> str:
     """`3`, `03` and NumPy's `3.0e+00` are the same index."""
     with contextlib.suppress(ValueError):

@@ -1,9 +1,12 @@
 """COCO: one JSON file for many images."""
 
 import functools
+from collections.abc import Iterator
 from typing import Any
 
-from yolo_viz.datasets.document import Document, number
+import numpy as np
+
+from yolo_viz.datasets.document import Document, as_dict, as_list, number
 from yolo_viz.datasets.findings import Corners, quoted
 from yolo_viz.datasets.written import (
     CROWD,
@@ -11,10 +14,11 @@ from yolo_viz.datasets.written import (
     LabelFile,
     Problem,
     WrittenBox,
+    all_fractions,
     class_name,
-    corners,
     declared_size,
     enclosing,
+    from_corner,
     is_set,
 )
 
@@ -26,7 +30,7 @@ def read(document: Document) -> LabelFile | None:
     root = document.json
     if not isinstance(root, dict) or not isinstance(root.get("images"), list):
         return None
-    annotations, categories = _list(root.get("annotations")), _list(root.get("categories"))
+    annotations, categories = as_list(root.get("annotations")), as_list(root.get("categories"))
     if any(
         isinstance(first, dict) and {"caption", "segments_info"} & set(first) for first in annotations[:1]
     ):
@@ -47,9 +51,18 @@ def read(document: Document) -> LabelFile | None:
             entry.problems.append(Problem(place, cause))
             repeated.add(image_id)
             image_id = place
+        elif image_id in entries:
+            entries[image_id].problems.append(Problem(place, "the image is listed twice", "duplicate-id"))
+            continue
         entries[image_id] = entry
     if not entries and not annotations:
         return None
+    for place, cause, item in _repeated_ids(annotations, "annotations"):
+        owner = entries.get(_id(item.get("image_id")))
+        (owner.problems if owner else problems).append(Problem(place, cause, "duplicate-id"))
+    problems += [
+        Problem(place, cause, "duplicate-id") for place, cause, _ in _repeated_ids(categories, "categories")
+    ]
     for index, annotation in enumerate(annotations):
         place = f"annotations[{index}]"
         if not isinstance(annotation, dict):
@@ -68,7 +81,17 @@ def read(document: Document) -> LabelFile | None:
             entries[image_id].boxes.append(WrittenBox(label, _corners(annotation), place, kind))
         except ValueError as error:
             entries[image_id].problems.append(Problem(place, str(error)))
-    return LabelFile(list(entries.values()), indexed=True, classes=_classes(categories), problems=problems)
+    listed, classes = list(entries.values()), _classes(categories)
+    return LabelFile(
+        listed, normalised=all_fractions(listed), indexed=True, classes=classes, problems=problems
+    )
+
+
+def _repeated_ids(items: list[Any], field: str) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    firsts: dict[str, int] = {}
+    for index, item in enumerate(map(as_dict, items)):
+        if (own := _id(item.get("id"))) and (first := firsts.setdefault(own, index)) != index:
+            yield f"{field}[{index}]", f"its id, {quoted(own)}, is also that of {field}[{first}]", item
 
 
 def _classes(categories: list[Any]) -> dict[str, str] | None:
@@ -82,17 +105,43 @@ def _classes(categories: list[Any]) -> dict[str, str] | None:
 
 def _corners(annotation: dict[str, Any]) -> Corners:
     if annotation.get("bbox"):
-        x, y, width, height = corners(_list(annotation["bbox"]))
-        return x, y, x + width, y + height
-    if outlines := _list(annotation.get("segmentation")):
-        return enclosing([number(value) for outline in outlines for value in _list(outline)])
+        return from_corner(as_list(annotation["bbox"]))
+    if mask := as_dict(annotation.get("segmentation")):
+        return _around_mask(mask)
+    if outlines := as_list(annotation.get("segmentation")):
+        return enclosing([number(value) for outline in outlines for value in as_list(outline)])
     raise ValueError("the annotation has no bbox")
+
+
+def _around_mask(mask: dict[str, Any]) -> Corners:
+    """A mask is the lengths of its runs of 0 and of 1 in turn, down each column from the left."""
+    counts, size = mask.get("counts"), [int(number(side)) for side in as_list(mask.get("size"))]
+    runs = np.array(
+        [number(run) for run in (_unpacked(counts) if isinstance(counts, str) else as_list(counts))]
+    )
+    if len(size) != 2 or min(size) < 1 or (runs < 0).any() or not runs[1::2].any():
+        raise ValueError("the annotation has no bbox, and its mask is empty or damaged")
+    height, ends, filled = size[0], np.cumsum(runs)[1::2], runs[1::2] > 0
+    (left, top), (right, bottom) = (
+        divmod((ends - runs[1::2])[filled], height),
+        divmod(ends[filled] - 1, height),
+    )
+    y0, y1 = (0, height) if (right > left).any() else (top.min(), bottom.max() + 1)
+    return float(left.min()), float(y0), float(right.max() + 1), float(y1)
+
+
+def _unpacked(text: str) -> list[int]:
+    """Five bits a character, low bits first. From the fourth on, a run is its change from two before."""
+    runs: list[int] = []
+    value = shift = 0
+    for code in (ord(character) - 48 for character in text):
+        value, shift = value | (code & 31) << shift, min(shift + 5, 60)
+        if not code & 32:
+            runs.append(value - ((code & 16) << (shift - 4)) + (runs[-2] if len(runs) > 2 else 0))
+            value = shift = 0
+    return runs
 
 
 def _id(value: Any) -> str:
     """1, 1.0 and "1" are one id."""
     return "" if value is None else str(value).strip().removesuffix(".0")
-
-
-def _list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []

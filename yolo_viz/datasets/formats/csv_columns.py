@@ -1,27 +1,15 @@
 """What the columns of a table of boxes mean."""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from yolo_viz.datasets import names
 from yolo_viz.datasets.findings import Corners
 from yolo_viz.datasets.sources import UnreadableError
+from yolo_viz.datasets.written import corners, from_centre, from_corner
 
-ToCorners = Callable[[float, float, float, float], Corners]
-
-
-def _two_corners(x0: float, y0: float, x1: float, y1: float) -> Corners:
-    return x0, y0, x1, y1
-
-
-def _corner_and_size(x: float, y: float, width: float, height: float) -> Corners:
-    return x, y, x + width, y + height
-
-
-def _centre_and_size(x: float, y: float, width: float, height: float) -> Corners:
-    return x - width / 2, y - height / 2, x + width / 2, y + height / 2
-
+ToCorners = Callable[[Sequence[Any]], Corners]
 
 # Column names in lower case without punctuation, best first.
 _ROLES = {
@@ -36,16 +24,16 @@ _ROLES = {
 }
 _SIZES = ("bboxwidth bboxheight", "w h", "width height")
 _BOXES: dict[str, ToCorners] = {
-    "xmin ymin xmax ymax": _two_corners,
-    "x0 y0 x1 y1": _two_corners,
-    "x1 y1 x2 y2": _two_corners,
-    "minx miny maxx maxy": _two_corners,
-    "left top right bottom": _two_corners,
-    "xtl ytl xbr ybr": _two_corners,
+    "xmin ymin xmax ymax": corners,
+    "x0 y0 x1 y1": corners,
+    "x1 y1 x2 y2": corners,
+    "minx miny maxx maxy": corners,
+    "left top right bottom": corners,
+    "xtl ytl xbr ybr": corners,
 }
 _SIZED_BOXES: dict[str, ToCorners] = {
-    **dict.fromkeys(("bboxx bboxy", "xmin ymin", "x0 y0", "x1 y1", "left top"), _corner_and_size),
-    **dict.fromkeys(("xcenter ycenter", "xcentre ycentre", "centerx centery", "cx cy"), _centre_and_size),
+    **dict.fromkeys(("bboxx bboxy", "xmin ymin", "x0 y0", "x1 y1", "left top"), from_corner),
+    **dict.fromkeys(("xcenter ycenter", "xcentre ycentre", "centerx centery", "cx cy"), from_centre),
 }
 _NOT_A_CLASS = ("score", "conf", "confidence", "id", "")
 
@@ -53,7 +41,7 @@ _NOT_A_CLASS = ("score", "conf", "confidence", "id", "")
 class Columns(NamedTuple):
     image: int
     box: tuple[int, ...]
-    to_corners: ToCorners = _two_corners
+    to_corners: ToCorners = corners
     header: tuple[str, ...] = ()
     label: int | None = None
     width: int | None = None
@@ -110,4 +98,4 @@ def _box_columns(header: tuple[str, ...]) -> tuple[tuple[int, ...], ToCorners]:
             # A width ahead of the point is the image's, as in TensorFlow's columns.
             if len(box) == 4 and (header[box[2]] != "width" or box[2] > box[0]):
                 return box, to_corners
-    return (), _two_corners
+    return (), corners

@@ -16,8 +16,8 @@ from yolo_viz.datasets.written import (
     LabelFile,
     Problem,
     WrittenBox,
+    all_fractions,
     class_name,
-    corners,
     declared_size,
     is_set,
 )
@@ -66,7 +66,7 @@ def read(document: Document) -> LabelFile | None:
         if problem:
             entry.problems.append(problem)
     listed = list(entries.values())
-    return LabelFile(listed, normalised=_is_open_images(columns) or _all_fractions(listed), problems=problems)
+    return LabelFile(listed, normalised=_is_open_images(columns) or all_fractions(listed), problems=problems)
 
 
 def _doubtful_marks(document: Document, delimiter: str, columns: Columns) -> set[str]:
@@ -132,12 +132,6 @@ def _is_open_images(columns: Columns) -> bool:
     return "imageid" in columns.header and "labelname" in columns.header
 
 
-def _all_fractions(entries: list[Entry]) -> bool:
-    """No real set has only boxes that lie within the top left pixel or two."""
-    boxes = [box for entry in entries for box in entry.boxes]
-    return all(max(box.xyxy) < 1.5 for box in boxes) and any(value % 1 for box in boxes for value in box.xyxy)
-
-
 def _cell(cells: list[str], column: int | None) -> str:
     return cells[column] if column is not None and column < len(cells) else ""
 
@@ -154,7 +148,7 @@ def _box(cells: list[str], columns: Columns, doubtful: set[str], place: str) -> 
             raise ValueError(
                 f"{value} may be {number(value):g} or {value.replace(match[1], '')}; write it plainly"
             )
-    xyxy = columns.to_corners(*corners(values))
+    xyxy = columns.to_corners(values)
     label = "object" if columns.label is None else class_name(_cell(cells, columns.label))
     if not columns.header and len(cells) > 6 and columns is RETINANET and label.isdigit() and any(cells[6:]):
         raise ValueError("the row has too many fields; a decimal comma needs quotes around its number")

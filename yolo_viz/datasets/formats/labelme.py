@@ -6,6 +6,8 @@ from typing import Any
 from yolo_viz.datasets.document import Document, number
 from yolo_viz.datasets.findings import Corners, quoted
 from yolo_viz.datasets.written import (
+    PLAIN,
+    REGION,
     Entry,
     LabelFile,
     Problem,
@@ -26,6 +28,7 @@ def read(document: Document) -> LabelFile | None:
         return None
     size = declared_size(root.get("imageWidth"), root.get("imageHeight"))
     entry = Entry(str(root.get("imagePath") or ""), size=size)
+    groups: dict[tuple[str, str], int] = {}  # where each one's box is
     for index, shape in enumerate(root["shapes"]):
         place = f"shapes[{index}]"
         if not isinstance(shape, dict):
@@ -34,11 +37,23 @@ def read(document: Document) -> LabelFile | None:
             cause = f"{quoted(shape.get('label'))} is drawn as a {shape['shape_type']}"
             entry.problems.append(Problem(place, cause, "not-a-box"))
         else:
-            try:
-                entry.boxes.append(WrittenBox(class_name(shape.get("label")), _corners(shape), place))
-            except ValueError as error:
-                entry.problems.append(Problem(place, str(error)))
+            count = len(entry.boxes)
+            entry.add(place, _box, shape)
+            if len(entry.boxes) > count and shape.get("group_id") is not None:
+                _join(entry.boxes, groups.setdefault((entry.boxes[-1].label, str(shape["group_id"])), count))
     return LabelFile([entry], per_image=True)
+
+
+def _join(boxes: list[WrittenBox], first: int) -> None:
+    """Shapes of one class and group are the visible parts of one object."""
+    if first < len(boxes) - 1:
+        part = boxes.pop()
+        boxes[first] = boxes[first]._replace(xyxy=enclosing([*boxes[first].xyxy, *part.xyxy]))
+
+
+def _box(place: str, shape: dict[str, Any]) -> WrittenBox:
+    name = class_name(shape.get("label"))
+    return WrittenBox(name, _corners(shape), place, REGION if name == "__ignore__" else PLAIN)
 
 
 def _corners(shape: dict[str, Any]) -> Corners:

@@ -1,4 +1,4 @@
-"""Pascal VOC: one XML file an image."""
+"""Pascal VOC: one XML file an image. roLabelImg's turned boxes too."""
 
 from xml.etree.ElementTree import Element
 
@@ -8,13 +8,13 @@ from yolo_viz.datasets.written import (
     DIFFICULT,
     Entry,
     LabelFile,
-    Problem,
     WrittenBox,
     class_name,
     corners,
     declared_size,
     enclosing,
     is_set,
+    turned,
 )
 
 NAME = "Pascal VOC"
@@ -29,20 +29,20 @@ def read(document: Document) -> LabelFile | None:
     if (size := root.find("size")) is not None:
         entry.size = declared_size(size.findtext("width"), size.findtext("height"))
     for count, element in enumerate(root.iter("object"), 1):
-        place = f"object {count}"
-        try:
-            name, kind = (
-                class_name(element.findtext("name")),
-                DIFFICULT * is_set(element.findtext("difficult")),
-            )
-            entry.boxes.append(WrittenBox(name, _corners(element), place, kind))
-        except ValueError as error:
-            entry.problems.append(Problem(place, str(error)))
+        entry.add(f"object {count}", _box, element)
     return LabelFile([entry], per_image=True)
+
+
+def _box(place: str, element: Element) -> WrittenBox:
+    kind = DIFFICULT * is_set(element.findtext("difficult"))
+    return WrittenBox(class_name(element.findtext("name")), _corners(element), place, kind)
 
 
 def _corners(element: Element) -> Corners:
     # Direct children only: a <part> has a <bndbox> of its own.
+    if (box := element.find("robndbox")) is not None:
+        x, y, width, height = corners([box.findtext(tag) for tag in ("cx", "cy", "w", "h")])
+        return turned(x, y, width, height, number(box.findtext("angle", "0")))
     if (box := element.find("bndbox")) is not None:
         return corners([box.findtext(tag) for tag in ("xmin", "ymin", "xmax", "ymax")])
     if (polygon := element.find("polygon")) is not None:
