@@ -1,12 +1,14 @@
-"""Short lessons over the live board."""
+"""A course of short lessons over the live board."""
 
-from yolo_viz.lessons.files import lesson_paths, load_lesson
+import streamlit as st
+
+from yolo_viz.lessons.course import served_course
 from yolo_viz.ui.board import show_lesson_board
-from yolo_viz.ui.widgets import input_errors_shown
+from yolo_viz.ui.lessons import warm_up_lessons
+from yolo_viz.ui.widgets import plain
 
-lessons = {}
-for name, path in lesson_paths().items():
-    with input_errors_shown():
-        lessons[name] = load_lesson(path)
-
-show_lesson_board(lessons)
+course = served_course()
+for mistake in course.mistakes:
+    st.error(plain(mistake))
+show_lesson_board(course.outlines())
+warm_up_lessons()

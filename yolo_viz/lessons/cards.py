@@ -1,99 +1,197 @@
 """A lesson's step, filled in from the scene as it is now."""
 
-import functools
-from dataclasses import dataclass, replace
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
+from urllib.parse import quote
 
-import numpy as np
-from jinja2 import StrictUndefined, TemplateError
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+from pydantic import ValidationError
 
-from yolo_viz.board.frame import Frame, frame_of
-from yolo_viz.errors import InputError
+from yolo_viz.board.frame import Frame
+from yolo_viz.lessons import templates
+from yolo_viz.lessons.attempts import skips_descent, strays, tried
+from yolo_viz.lessons.course import Place, served_course
 from yolo_viz.lessons.facts import Facts, facts_at, facts_of
-from yolo_viz.lessons.files import Step, lesson_paths, load_lesson
-from yolo_viz.plots.panels import Panel, Row, Table, number
+from yolo_viz.lessons.maps import chosen_rows, emptied
+from yolo_viz.lessons.model import Step
+from yolo_viz.lessons.prose import Element, Prose, as_text, prose
+from yolo_viz.lessons.templates import NoValueError, WritingError
+from yolo_viz.lessons.yaml_files import Location, Mistake, in_plain_words
+from yolo_viz.plots.panels import Row
 from yolo_viz.scene.model import Scene
 from yolo_viz.scene.view import View
 
-_TEXT_ERRORS = (TemplateError, LookupError, TypeError, ValueError, ArithmeticError)
+_STRAYED = "You have changed something that this task is not about. Press **Reset**."
+_BOXES_GONE = "This step talks about boxes that are no longer there. Press **Reset**."
+
+
+@dataclass
+class Blank:
+    label: Prose
+    right: bool | None  # None until a number is typed
 
 
 @dataclass
 class Card:
-    """Plain text, in which the board sets `code` and **bold**."""
-
-    text: str
-    prompt: str = ""
-    choices: tuple[str, ...] = ()
-    right: tuple[bool, ...] = ()  # for each choice, once one is made
+    text: Prose
+    prompt: Prose = field(default_factory=list)  # the question or the task
+    choices: list[Prose] = field(default_factory=list)
+    right: list[bool] = field(default_factory=list)  # for each choice, once one is made
+    why: Prose = field(default_factory=list)  # of the choice that was made
+    blanks: list[Blank] = field(default_factory=list)
     done: bool = False
-    after: str = ""
+    after: Prose = field(default_factory=list)
+    warning: Prose = field(default_factory=list)
+    hint: Prose = field(default_factory=list)
+    solution: dict[str, Any] | None = None  # for "Show me": a scene, a view, and steps of descent
 
 
-def _written(value: Any) -> Any:
-    return number(round(float(value), 6)) if isinstance(value, float | np.floating) else value
+class StepError(Exception):
+    """One field of a step could not be worked out."""
+
+    def __init__(self, mistake: Mistake, whatever_the_scene: bool) -> None:
+        super().__init__(str(mistake))
+        self.mistake, self.whatever_the_scene = mistake, whatever_the_scene
 
 
-_jinja = ImmutableSandboxedEnvironment(undefined=StrictUndefined, finalize=_written)
-_template = functools.lru_cache(1000)(_jinja.from_string)
-_expression = functools.lru_cache(1000)(functools.partial(_jinja.compile_expression, undefined_to_none=False))
+@dataclass
+class Filler:
+    """Works out one step's fields, and knows the line of each."""
 
+    place: Place
 
-def _step_of(view: View) -> tuple[str, Step]:
-    """With its file's name."""
-    path = lesson_paths().get(view.lesson or "")
-    steps = load_lesson(path).steps if path else []
-    if not path or view.step >= len(steps):
-        raise InputError("this server does not have that lesson step")
-    return path.name, steps[view.step]
+    @contextlib.contextmanager
+    def at(self, *location: str | int) -> Iterator[None]:
+        try:
+            yield
+        except (WritingError, NoValueError) as error:
+            raise StepError(self.mistake(location, str(error)), isinstance(error, WritingError)) from None
+        except ValidationError as error:
+            inner, message = in_plain_words(error, Scene)[0]
+            raise StepError(self.mistake([*location, *inner], message), True) from None
+
+    def mistake(self, location: Location, message: str) -> Mistake:
+        where = f"step {self.place.index + 1}, `{location[0]}`"
+        return self.place.file.mistake(["steps", self.place.index, *location], f"{where}: {message}")
+
+    def written(self, text: str, facts: Facts, *location: str, inline: bool = False) -> Prose:
+        with self.at(*location):
+            return self._with_addresses(prose(templates.filled_in(text, facts), inline)) if text else []
+
+    def card(self, facts: Facts, view: View, held: bool = False) -> Card:
+        step = self.place.step
+        card = Card(self.written(step.text, facts, "text"))
+        if step.question:
+            # A question is about the scene that it was asked of, whatever is done to the board afterwards.
+            facts = facts_at(step.scene, step.view)
+            self._ask(card, facts, None if held else view.choice)
+        elif step.task:
+            self._set_task(card, facts, view, held)
+        if card.done and not held:
+            card.after = self.written(step.after, facts, "after")
+        return card
+
+    def _ask(self, card: Card, facts: Facts, chosen: int | None) -> None:
+        step = self.place.step
+        card.prompt, card.done = self.written(step.question, facts, "question"), chosen is not None
+        for index, (label, choice) in enumerate(step.choices.items()):
+            card.choices.append(self.written(label, facts, "choices", label, inline=True))
+            if card.done:
+                with self.at("choices", label):
+                    card.right.append(templates.holds(choice.right, facts))
+            if index == chosen:
+                card.why = self.written(choice.why, facts, "choices", label, "why")
+
+    def _set_task(self, card: Card, facts: Facts, view: View, held: bool) -> None:
+        step = self.place.step
+        card.prompt = self.written(step.task, facts, "task")
+        wanted = self.blank_values(facts)
+        entries = [*view.entries, *[None] * len(wanted)]
+        for label, value, entry in zip(step.blanks, wanted, entries, strict=False):
+            right = None if entry is None else abs(entry - value) <= step.within
+            card.blanks.append(Blank(self.written(label, facts, "blanks", label, inline=True), right))
+        if strays(step, facts.scene):
+            card.warning = prose(_STRAYED)
+        elif all(blank.right for blank in card.blanks) and not skips_descent(step, facts.scene):
+            with self.at("check"):
+                card.done = not step.check or templates.holds(step.check, facts)
+        if not held:
+            card.hint, card.solution = self.written(step.hint, facts, "hint"), self._solution()
+
+    def blank_values(self, facts: Facts) -> list[float]:
+        values = []
+        for label, expression in self.place.step.blanks.items():
+            with self.at("blanks", label):
+                values.append(templates.value_of(expression, facts))
+        return values
+
+    def _solution(self) -> dict[str, Any] | None:
+        step = self.place.step
+        if not step.solution and not step.blanks:
+            return None
+        try:
+            scene, view, steps = tried(step, step.solution)
+        except ValidationError:  # the task itself can still be done, and `lessons check` says what is wrong
+            return None
+        shown = view.model_dump(mode="json", include=set(step.solution.get("view", {})))
+        if step.blanks:
+            shown["entries"] = [round(value, 3) for value in self.blank_values(facts_at(scene, view, steps))]
+        return {"scene": scene.to_fields(), "view": shown, "descend": steps}
+
+    def _with_addresses(self, tree: Prose) -> Prose:
+        """A picture is asked for by its lesson and its name."""
+
+        def addressed(node: Element) -> Element:
+            if node.tag == "img":
+                source = f"{quote(self.place.lesson, safe='')}/{quote(node.attributes['src'])}"
+                return replace(node, attributes=node.attributes | {"src": source})
+            return node if node.tag == "math" else replace(node, children=self._with_addresses(node.children))
+
+        return [node if isinstance(node, str) else addressed(node) for node in tree]
 
 
 def runs_descent(view: View) -> bool:
     """Whether filling in the view's card may take a second."""
-    step = _step_of(view)[1] if view.lesson else None
-    return bool(step and "descended" in f"{step.text}{step.check}{step.choices}{step.after}")
+    if not view.lesson:
+        return False
+    texts = served_course().step(view.lesson, view.step).templates
+    return any("descended" in templates.names_used(each.text) for each in texts)
 
 
-def lesson_card(scene: Scene, frame: Frame) -> tuple[Card, list[Row]]:
-    """The card of the view's lesson and step, and only the maps that the step asks for."""
-    view, (file, step) = frame.view, _step_of(frame.view)
+def lesson_card(scene: Scene, frame: Frame, held: bool = False) -> tuple[Card, list[Row]]:
+    """The card of the view's lesson and step, and only the maps that the step asks for.
+
+    `held` leaves out the right choice, the reasons, the conclusion, the hint and the solution.
+    """
+    view = frame.view
+    filler = Filler(served_course().place(view.lesson, view.step))
+    step = filler.place.step
+    facts, rows = facts_of(scene, frame, step), frame.rows
     try:
-        return fill_in(step, facts_of(scene, frame, step.scene), view.choice is not None), _chosen_maps(
-            step, frame
-        )
-    except _TEXT_ERRORS:
-        pass
-    try:  # is it the lesson's fault, or has the scene been changed beyond what the step talks about?
-        own = frame_of(step.scene, step.view)
-        fill_in(step, facts_of(step.scene, own, step.scene), answered=True)
-        _chosen_maps(step, own)
-    except _TEXT_ERRORS as error:
-        return Card(f"{file}, step {view.step + 1}: {error}"), frame.rows
-    return Card("This step talks about boxes that are no longer there. Press **Reset**."), frame.rows
+        with filler.at("maps"):
+            rows = chosen_rows(step.maps or [], facts.frame)
+        card = filler.card(facts, view, held)
+    except StepError as error:
+        card = Card(prose(_excuse(error, scene, step)))
+    unanswered = step.question and (held or view.choice is None)
+    return card, emptied(rows) if unanswered else rows
 
 
-def fill_in(step: Step, facts: Facts, answered: bool) -> Card:
-    done = bool(_expression(step.check)(facts)) if step.task else answered
-    # A question is about the scene that it was asked of, whatever is done to the board afterwards.
-    asked = facts_at(step.scene, step.view) if step.question else facts
-    return Card(
-        text=_template(step.text).render(facts),
-        prompt=_template(step.question or step.task).render(asked),
-        choices=tuple(_template(choice).render(asked) for choice in step.choices),
-        right=tuple(bool(_expression(str(rule))(asked)) for rule in step.choices.values() if answered),
-        done=done,
-        after=_template(step.after).render(asked) if done else "",
-    )
+def _excuse(error: StepError, scene: Scene, step: Step) -> str:
+    """Is it the lesson's fault, or has the scene been changed beyond what the step talks about?"""
+    if error.whatever_the_scene or len(scene.boxes) >= len(step.scene.boxes):
+        return as_text(str(error.mistake))
+    return _BOXES_GONE
 
 
-def _chosen_maps(step: Step, frame: Frame) -> list[Row]:
-    items = [item for row in frame.rows for item in row.items]
-    shown = {item.name if isinstance(item, Panel) else "table": item for item in items}
-    if unknown := [name for name in step.maps if name not in shown]:
-        raise LookupError(f"no map is called '{unknown[0]}'; this view has {', '.join(shown)}")
-    maps = [shown[name] for name in step.maps if name != "table"]
-    across = 2 if len(maps) <= 4 else 4
-    rows = [Row("", maps[start : start + across]) for start in range(0, len(maps), across)]
-    tables = [replace(table, span=across) for name in step.maps if isinstance(table := shown[name], Table)]
-    return rows + [Row("", [table]) for table in tables]
+def warm_up() -> None:
+    """Trace each lesson's graphs and run its descents, so that no student waits for them."""
+    for place in served_course().places:
+        with contextlib.suppress(StepError, ValueError):
+            facts = facts_at(place.step.scene, place.step.view)
+            for _, text, _ in place.step.templates:
+                with Filler(place).at("text"):
+                    prose(templates.filled_in(text, facts))
+            with Filler(place).at("maps"):
+                chosen_rows(place.step.maps or [], facts.frame)

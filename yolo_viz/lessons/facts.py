@@ -1,71 +1,136 @@
-"""What a lesson's text and conditions can name. All of it is read from the real loss's record."""
+"""What a lesson's text and conditions can name. All of it is read from the real loss's record, on demand."""
 
 import functools
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
+from yolo_viz.board.detect import Detection, detection_of
 from yolo_viz.board.evaluation import descend
 from yolo_viz.board.frame import Frame, frame_of
 from yolo_viz.board.overlap import Overlap
+from yolo_viz.lessons.focal import Balance, balance_of
+from yolo_viz.lessons.model import Step
+from yolo_viz.lessons.templates import WritingError
+from yolo_viz.lessons.yaml_files import in_plain_words
 from yolo_viz.plots.panels import panels_of
 from yolo_viz.scene.model import Scene, parse_scene
 from yolo_viz.scene.view import View
 
-Facts = dict[str, Any]
+_VIEW_FIELDS = {"scale", "threshold", "nms", "gamma"}  # that a what-if can change
+_MOST_STEPS = 2000
 
 
-def facts_of(scene: Scene, frame: Frame, opening: Scene) -> Facts:
-    """`opening` is the scene that the step started from."""
+class Facts:
+    """Of one scene. `opening` is the scene and the view that the step started from."""
 
-    def under(**changes: Any) -> Facts:
-        return facts_at(scene.replace(**changes), frame.view)
+    def __init__(self, scene: Scene, frame: Frame, opening: tuple[Scene, View]) -> None:
+        self.scene, self.view, self.frame, self._opening = scene, frame.view, frame, opening
 
-    def descended(steps: int, **changes: Any) -> Facts:
+    @property
+    def start(self) -> "Facts":
+        return facts_at(*self._opening)
+
+    def under(self, **changes: Any) -> "Facts":
+        return facts_at(*_changed(self.scene, self.view, changes))
+
+    def descended(self, steps: int, **changes: Any) -> "Facts":
+        if steps not in range(_MOST_STEPS + 1):
+            raise WritingError(f"`descended` takes 0 to {_MOST_STEPS} steps. Use fewer")
         # From the opening scene, so that it is computed once and not at every move of a drag.
-        return facts_at(opening.replace(**changes), frame.view, steps)
+        return facts_at(*_changed(self._opening[0], self.view, changes), steps)
 
-    sizes = [{"w": x1 - x0, "h": y1 - y0} for x0, y0, x1, y1 in scene.labels[:, :4].tolist()]
-    common = {"scene": scene, "under": under, "descended": descended, "box": sizes}
+    @cached_property
+    def box(self) -> list[dict[str, Any]]:
+        return [
+            {"x0": x0, "y0": y0, "x1": x1, "y1": y1, "w": x1 - x0, "h": y1 - y0}
+            | {"x": (x0 + x1) / 2, "y": (y0 + y1) / 2, "name": self.scene.classes[int(index)]}
+            for x0, y0, x1, y1, index in self.scene.labels.tolist()
+        ]
+
+
+class OverlapFacts(Facts):
+    def __init__(self, scene: Scene, frame: Frame, opening: tuple[Scene, View], overlap: Overlap) -> None:
+        super().__init__(scene, frame, opening)
+        self.iou, self.distance, self.v = overlap.ciou.iou[0], overlap.ciou.distance[0], overlap.ciou.v[0]
+        self.loss = {name: values[0] for name, values in overlap.losses.items()}
+        self.pull = {name: np.hypot(*gradient[:2]) for name, gradient in overlap.gradients.items()}
+
+
+class LossFacts(Facts):
+    def __init__(self, scene: Scene, frame: Frame, opening: tuple[Scene, View], presenter: Any) -> None:
+        super().__init__(scene, frame, opening)
+        self._presenter = presenter
+        self.total, self.terms = presenter.evaluation.total, presenter.evaluation.terms
+        self.weights = scene.term_weights
+
+    @cached_property
+    def maps(self) -> dict[str, np.ndarray]:
+        panels = panels_of(self.frame.rows) + panels_of(self._presenter.rows())
+        return {panel.name: panel.values for panel in panels}
+
+    @cached_property
+    def box(self) -> list[dict[str, Any]]:
+        presenter = self._presenter
+        (cells, kept), (iou, answering) = presenter.cells(), presenter.matches()
+        predicted = presenter.predicted()
+        return [
+            box
+            | {
+                "row": row,
+                "column": column,
+                "kept": bool(kept[index]),
+                "iou": iou[index].tolist(),
+                "answering": np.flatnonzero(answering[index]).tolist(),
+                "confidence": predicted.confidence[row, column].tolist(),
+                "scores": predicted.classes[row, column, 0].tolist(),
+            }
+            for index, (box, (row, column)) in enumerate(zip(super().box, cells.tolist(), strict=True))
+        ]
+
+    @cached_property
+    def detect(self) -> Detection:
+        return detection_of(
+            self.scene, self._presenter.evaluation.prediction, self.view.threshold, self.view.nms
+        )
+
+    @cached_property
+    def balance(self) -> Balance:
+        return balance_of(self._presenter.predicted(), self.view.gamma)
+
+
+def facts_of(scene: Scene, frame: Frame, step: Step | None = None) -> Facts:
+    opening = (step.scene, step.view) if step else (scene, frame.view)
     if isinstance(frame.origin, Overlap):
-        overlap = frame.origin
-        return common | {
-            "iou": overlap.ciou.iou[0],
-            "distance": overlap.ciou.distance[0],
-            "v": overlap.ciou.v[0],
-            "loss": {name: values[0] for name, values in overlap.losses.items()},
-            "pull": {name: np.hypot(*gradient[:2]) for name, gradient in overlap.gradients.items()},
-        }
-    presenter = frame.origin
-    (cells, kept), (iou, answering), predicted = presenter.cells(), presenter.matches(), presenter.predicted()
-    for index, box in enumerate(sizes):
-        row, column = cells[index].tolist()
-        box |= {
-            "row": row,
-            "column": column,
-            "kept": bool(kept[index]),
-            "iou": iou[index].tolist(),
-            "answering": np.flatnonzero(answering[index]).tolist(),
-            "confidence": predicted.confidence[row, column].tolist(),
-            "scores": predicted.classes[row, column, 0].tolist(),
-        }
-    return common | {
-        "total": presenter.evaluation.total,
-        "terms": presenter.evaluation.terms,
-        "weights": scene.term_weights,
-        "maps": {panel.name: panel.values for panel in panels_of(presenter.rows())},
-    }
+        return OverlapFacts(scene, frame, opening, frame.origin)
+    return LossFacts(scene, frame, opening, frame.origin)
 
 
 def facts_at(scene: Scene, view: View, steps: int = 0) -> Facts:
-    """The facts of `scene`, after `steps` of descent."""
-    plain = View(mode="overlap") if view.mode == "overlap" else View(scale=view.scale, inputs=view.inputs)
-    return _remembered(scene.to_json(), plain, steps)
+    """The facts of `scene`, with all its objects and boxes, after `steps` of descent."""
+    kept = {name: getattr(view, name) for name in ("mode", "inputs", "stage", "upto", *_VIEW_FIELDS)}
+    descended = _descended(scene.to_json(), steps).to_json() if steps else scene.to_json()
+    return _remembered(descended, View(**kept))
 
 
+def _changed(scene: Scene, view: View, changes: dict[str, Any]) -> tuple[Scene, View]:
+    of_view = {name: changes.pop(name) for name in _VIEW_FIELDS & changes.keys()}
+    try:
+        return scene.replace(**changes), view.replace(**of_view)
+    except ValidationError as error:
+        raise WritingError(in_plain_words(error, Scene)[0][1]) from None
+
+
+# A whole class asks the same what-if of the same scene. Descents are kept apart, because the
+# what-ifs of a drag would soon push them out.
 @functools.lru_cache(64)
-def _remembered(scene_json: str, view: View, steps: int) -> Facts:
-    """A whole class asks the same what-if of the same scene."""
+def _descended(scene_json: str, steps: int) -> Scene:
+    return descend(parse_scene(scene_json.encode(), "the lesson's scene"), steps)
+
+
+@functools.lru_cache(128)
+def _remembered(scene_json: str, view: View) -> Facts:
     scene = parse_scene(scene_json.encode(), "the lesson's scene")
-    scene = descend(scene, steps) if steps else scene
-    return facts_of(scene, frame_of(scene, view), scene)
+    return facts_of(scene, frame_of(scene, view))

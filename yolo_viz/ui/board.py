@@ -13,7 +13,6 @@ from yolo_viz.errors import InputError
 from yolo_viz.families.catalogue import LOSSES, V1
 from yolo_viz.geometry import Grid
 from yolo_viz.io.plain_json import to_json
-from yolo_viz.lessons.files import Lesson
 from yolo_viz.plots import palette
 from yolo_viz.plots.panels import Mark, Row
 from yolo_viz.runtime.paths import APP_ROOT
@@ -53,14 +52,7 @@ def show_main_board(family: str) -> None:
         _switch_to(result["leave"])
 
 
-def show_lesson_board(lessons: dict[str, Lesson]) -> None:
-    outlines = {
-        name: {
-            "title": lesson.title,
-            "steps": [_opening(step.scene, step.view) | step.controls() for step in lesson.steps],
-        }
-        for name, lesson in lessons.items()
-    }
+def show_lesson_board(outlines: dict[str, Any]) -> None:
     _mount("board_lessons", "lesson", lessons=outlines)
 
 

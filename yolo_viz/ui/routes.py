@@ -18,6 +18,7 @@ from yolo_viz.io.plain_json import to_json
 from yolo_viz.scene.links import parse_link
 from yolo_viz.ui import worker
 from yolo_viz.ui.endpoints import base_path, declared_size, endpoint
+from yolo_viz.ui.lessons import lesson_picture
 from yolo_viz.ui.turns import LARGEST_BODY, LIGHT_BYTES, ask_in_turn, ask_with_upload
 
 _STATIC = Path(__file__).parent / "static"
@@ -50,6 +51,7 @@ def board_routes() -> list[BaseRoute]:
     return [
         Route(base + "yolo-viz/api/{action}", _action, methods=["POST"]),
         Route(base + "yolo-viz/plotly.min.js", _plotly_js),
+        Route(base + "yolo-viz/lesson-pictures/{lesson}/{name:path}", lesson_picture),
         # Streamlit serves its first page at the root only.
         Route(base + "loss", lambda _: RedirectResponse("./")),
         Mount(base + STATIC_URL, StaticFiles(directory=_STATIC)),

@@ -1,117 +1,174 @@
-// A lesson's card: the step's text, its question or task, and the way on.
+// The course: where the student is in it, the way on, and what is kept of each step.
 
-import { button, el, prose, region, select } from "./dom.js";
-import { descentButtons, editChoice, lossChoice, presentButton, saveMenu, scaleChoice } from "./toolbars.js";
+import { Progress } from "./lesson_progress.js";
+
+export { lessonParts } from "./lesson_card.js";
 
 const NO_CHOICE = 99; // the answer is revealed, and nobody was right or wrong
-const TOOLS = { loss: lossChoice, predicted: editChoice, descend: descentButtons, scale: scaleChoice };
 
 export class Course {
-  #left = new Map(); // steps as they were when the page was turned
+  ended = false; // the last page, after the last step
+  hinted = false;
+  shown = false; // "Show me" did the task, so it earns no tick
+
+  // What a live class can decide, through `steer`.
+  fixed = false; // no turning of pages; `go` still works
+  held = false; // no verdict, conclusion, hint or "Show me", and the server sends none
+  choose = null; // (index) => {}, instead of revealing the answer
+  chosen = null; // the choice to mark while the answer is held
+  panel = null; // an element, under the question or task
+
+  onStep = null; // (lesson, step) => {}
+  onChoice = null; // (index) => {}
+  onDone = null; // () => {}, when the student has done the task
+
+  #borrowed = false; // the step's state came from a link, and may be someone else's work
+  #wasDone = false;
+  #kept = null;
 
   constructor(board, lessons) {
-    Object.assign(this, { board, lessons });
+    Object.assign(this, { board, lessons, progress: new Progress(this) });
   }
 
   get places() {
     return Object.entries(this.lessons).flatMap(([lesson, { steps }]) => steps.map((_, step) => [lesson, step]));
   }
 
-  go(lesson, step, { scene, view } = this.lessons[lesson].steps[step]) {
-    const { board } = this;
-    board.open({ scene, view: { ...view, lesson, step, revealed: board.view?.revealed ?? null } });
-    board.set({ past: [] });
+  get place() {
+    return [this.board.view.lesson, this.board.view.step];
+  }
+
+  stepAt(lesson, step) {
+    return this.lessons[lesson]?.steps?.[step];
+  }
+
+  // Null while the card on screen is still the last step's.
+  get card() {
+    const { frame, framed, view } = this.board;
+    return framed?.view.lesson === view.lesson && framed.view.step === view.step ? frame.card : null;
+  }
+
+  steer(fields) {
+    const { board, held } = this;
+    Object.assign(this, fields);
+    if (board.view && held !== this.held) board.look({}); // the server's answer differs
+    board.changed();
+  }
+
+  // Opens a step as it was left.
+  go(lesson, step) {
+    const [opening, kept] = [this.stepAt(lesson, step), this.progress.of(lesson, step)];
+    if (!opening) return false;
+    this.#open(lesson, step, { scene: kept.scene ?? opening.scene, view: kept.view ?? opening.view }, kept);
+    return true;
   }
 
   start(lesson) {
-    this.#left.clear();
     this.go(lesson, 0);
   }
 
-  turn(direction) {
-    const { scene, view } = this.board;
-    const place = this.neighbour(direction);
-    this.#left.set(`${view.lesson},${view.step}`, { scene, view });
-    this.go(...place, this.#left.get(place.join()));
+  resume() {
+    const place = this.progress.place;
+    if (!place || !this.go(...place)) this.go(...this.places[0]);
+  }
+
+  // Opens a link's scene and view. False if this server does not have its step.
+  follow({ scene, view }) {
+    const moved = (place) => this.stepAt(...place).formerly === `${view.lesson}/${view.step + 1}`;
+    const place = this.stepAt(view.lesson, view.step) ? [view.lesson, view.step] : this.places.find(moved);
+    if (place) this.#open(...place, { scene, view }, { borrowed: true });
+    return Boolean(place);
+  }
+
+  // Puts someone else's scene in the open step.
+  push(scene) {
+    this.#borrowed = true;
+    this.board.setScene(scene);
+  }
+
+  reset() {
+    this.#open(...this.place, this.stepAt(...this.place), {});
+  }
+
+  startAgain() {
+    this.progress.clear();
+    this.#open(...this.places[0], this.stepAt(...this.places[0]), {});
   }
 
   neighbour(direction) {
-    const { lesson, step } = this.board.view;
-    return this.places[this.places.findIndex((place) => place[0] === lesson && place[1] === step) + direction];
+    const { places, place } = this;
+    return places[places.findIndex(([lesson, step]) => lesson === place[0] && step === place[1]) + direction];
   }
 
-  // One key runs a whole lesson: it reveals a question's answer, or else turns the page.
+  turn(direction) {
+    if (this.fixed) return;
+    if (direction > 0 && this.board.step.kind === "text") this.progress.keep(...this.place, { ticked: true });
+    const place = this.ended && direction < 0 ? this.place : this.neighbour(direction);
+    if (place) this.go(...place);
+    else if (direction > 0) this.steer({ ended: true });
+  }
+
+  // One key runs a whole lesson: it reveals an answer, or shows a task done, or else turns the page.
   advance(direction) {
-    if (direction > 0 && this.board.locked) this.board.look({ choice: NO_CHOICE });
-    else if (this.neighbour(direction)) this.turn(direction);
+    const { board, card } = this;
+    if (direction < 0 || this.ended || this.held) this.turn(direction);
+    else if (board.locked) board.look({ choice: NO_CHOICE });
+    else if (board.step.kind === "text") this.turn(direction);
+    else if (!card || (this.shown && board.playing) || (!board.settled && !card.done && !board.playing)) return;
+    else if (card.solution && !card.done && !this.shown) this.showMe();
+    else this.turn(direction);
   }
-}
 
-export function lessonParts(board, course, files) {
-  const barSignature = () => [
-    board.view.lesson,
-    board.view.step,
-    board.view.scale,
-    board.scene.loss,
-    board.editing,
-    board.playing,
-    board.locked,
-  ];
-  const bar = region(".yv-bar.yv-wrap.yv-lesson-bar", { role: "toolbar", "aria-label": "Lesson" }, barSignature, () => {
-    const { lesson, step } = board.view;
-    const { steps } = course.lessons[lesson];
-    const titles = Object.entries(course.lessons).map(([name, { title }], index) => [name, `${index + 1}. ${title}`]);
-    const turn = (text, direction) =>
-      button(text, () => course.turn(direction), {
-        disabled: !course.neighbour(direction),
-        className: direction > 0 ? "yv-primary" : "",
-      });
-    return [
-      select("Lesson", titles, lesson, (name) => course.start(name)),
-      turn("Back", -1),
-      el("span.yv-quiet", {}, `step ${step + 1} of ${steps.length}`),
-      turn(step + 1 < steps.length ? "Next" : "Next lesson", 1),
-      button("Reset", () => course.go(lesson, step)),
-      !board.locked && board.step.tools.map((tool) => TOOLS[tool](board)),
-      el(".yv-gap"),
-      el(".yv-bar.yv-extras", {}, saveMenu(files), button("Copy link", files.copyLink), presentButton(board)),
-    ];
-  });
+  pick(index) {
+    if (!this.card) return;
+    if (this.choose) this.choose(index);
+    else if (this.board.view.choice === null) this.board.look({ choice: index });
+    else return;
+    this.progress.keep(...this.place, { ticked: true });
+    this.onChoice?.(index);
+  }
 
-  // While a new step's answer is on its way, the old card stays, so that nothing jumps.
-  const card = region(
-    ".yv-card",
-    {},
-    () => [board.frame?.card, board.framed?.view.choice],
-    () => {
-      const { text, prompt, choices, right, done, after } = board.frame?.card ?? {};
-      if (!text) return [];
-      const { choice } = board.framed.view;
-      const verdict = (index) => (right[index] ? "✓ " : right.length && index === choice ? "✗ " : "");
-      const option = (label, index) =>
-        button([verdict(index), prose(label)], () => choice === null && board.look({ choice: index }), {
-          className: right[index] ? "yv-correct" : "",
-          "aria-disabled": choice !== null,
-        });
-      const outcome = choices.length
-        ? right[choice]
-          ? "Right. "
-          : choice < choices.length
-            ? "Not quite. "
-            : ""
-        : "✓ Done. ";
-      return [
-        el("p", {}, prose(text)),
-        prompt &&
-          el(
-            ".yv-prompt",
-            {},
-            el("p", {}, el("b", {}, choices.length ? "Predict: " : "Try it: "), prose(prompt)),
-            el(".yv-bar.yv-wrap", {}, choices.map(option)),
-            el("p", { role: "status" }, done && [el("b", {}, outcome), prose(after)]),
-          ),
-      ];
-    },
-  );
-  return [bar, card];
+  showMe() {
+    const { board, card } = this;
+    if (!card?.solution) return;
+    const { scene, view, descend } = card.solution;
+    this.shown = true;
+    board.setScene(scene);
+    board.look(view);
+    board.play(descend > 0);
+  }
+
+  // Called at every redraw.
+  notice() {
+    const { board, card } = this;
+    if (board.step?.kind === "task" && card && (board.settled || board.playing)) this.#noticeTask(card.done);
+    const { scene, view } = board;
+    if (board.dragging || board.playing || (this.#kept?.scene === scene && this.#kept.view === view)) return;
+    this.#kept = { scene, view };
+    const changed = scene === board.step?.scene ? undefined : scene;
+    this.progress.keep(...this.place, { scene: changed, view, shown: this.shown, borrowed: this.#borrowed });
+  }
+
+  #noticeTask(done) {
+    if (!done) this.#borrowed = false;
+    if (done && !this.#wasDone && !this.shown && !this.#borrowed) {
+      this.progress.keep(...this.place, { ticked: true });
+      this.onDone?.();
+    }
+    if (done && this.shown && this.board.playing && !this.#wasDone) this.board.play(false);
+    this.#wasDone = done;
+  }
+
+  #open(lesson, step, { scene, view }, { shown = false, borrowed = false }) {
+    const { board } = this;
+    const moves = board.view?.lesson !== lesson || board.view.step !== step;
+    Object.assign(this, { ended: false, hinted: false, shown });
+    [this.#borrowed, this.#wasDone] = [borrowed, false];
+    board.open({ scene, view: { ...view, lesson, step, revealed: board.view?.revealed ?? null } });
+    if (moves) board.set({ past: [] });
+    // Only looking at a link, or at a step in a second tab, overwrites no answer.
+    this.#kept = borrowed || moves ? { scene: board.scene, view: board.view } : null;
+    this.progress.place = [lesson, step];
+    if (moves) this.onStep?.(lesson, step);
+  }
 }

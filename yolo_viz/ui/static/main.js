@@ -17,11 +17,11 @@ import {
 import { Board } from "./state.js";
 
 const SAVE_AFTER_MS = 250;
-const styles = new Promise((onload) =>
-  document.head.append(
-    el("link", { rel: "stylesheet", href: new URL("board.css", import.meta.url), onload, onerror: onload }),
-  ),
-);
+const styleSheet = (name) =>
+  new Promise((onload) =>
+    document.head.append(el("link", { rel: "stylesheet", href: new URL(name, import.meta.url), onload, onerror: onload })),
+  );
+const styles = Promise.all(["board.css", "lesson.css"].map(styleSheet));
 const mounted = new WeakMap();
 
 export async function mount(component) {
@@ -105,7 +105,8 @@ class Mounted {
     const { board, course, data } = this;
     const stored = recall(this.name);
     this.handedId = stored.handedId;
-    if (stored.scene && (!course || course.lessons[stored.view.lesson]?.steps[stored.view.step])) {
+    if (course) course.resume();
+    else if (stored.scene) {
       board.open(stored);
       board.past = recallPast(this.name);
     }
@@ -114,8 +115,7 @@ class Mounted {
       remember(this.name, { incoming: undefined });
     }
     const problem = await this.#openLink();
-    if (!board.scene && course) course.go(...course.places[0]);
-    else if (!board.scene && !data.handed) board.open(Object.values(data.examples)[0]);
+    if (!board.scene && !data.handed) board.open(Object.values(data.examples)[0]);
     if (problem) board.tell(problem, "error");
   }
 
@@ -132,8 +132,7 @@ class Mounted {
     try {
       const opening = await readLink(link);
       if (!this.course) this.#adopt({ scene: opening.scene, view: { ...opening.view, lesson: null } });
-      else if (this.course.lessons[opening.view.lesson]?.steps[opening.view.step]) this.board.open(opening);
-      else return "This link is to a lesson that this server does not have.";
+      else if (!this.course.follow(opening)) return "This link is to a lesson that this server does not have.";
       return null;
     } catch (error) {
       return error.message;

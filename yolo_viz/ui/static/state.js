@@ -55,7 +55,7 @@ export class Board {
 
   // A question's scene cannot be changed, nor its maps seen, until it is answered.
   get locked() {
-    return Boolean(this.step?.asks) && this.view.choice === null;
+    return Boolean(this.step?.asks) && (this.view.choice === null || this.course.held);
   }
 
   get boxName() {
@@ -237,7 +237,7 @@ export class Board {
     const seenByModel = scene.recipe.source === "model" && !scene.prediction;
     const sentScene = seenByModel ? scene : { ...scene, picture: undefined };
     return {
-      body: JSON.stringify({ scene: sentScene, view, steps, rate: this.rate }),
+      body: JSON.stringify({ scene: sentScene, view, steps, rate: this.rate, held: this.course?.held || undefined }),
       sent: { scene, view, playing: this.playing },
     };
   }
