@@ -33,6 +33,7 @@ from yolo_viz.scene.prediction_file import with_prediction_file
 from yolo_viz.scene.view import View
 
 _LIGHT_VALUES = 60_000  # a scene of this weight takes a few milliseconds
+_VERDICTS = ("total", "terms", "flags", "inspection")  # they could answer a lesson's question
 
 
 class Request(Stored):
@@ -45,6 +46,7 @@ class Request(Stored):
     size: tuple[Pixels, Pixels] = (1, 1)
     ink: str = Field("#000000", pattern="^#[0-9a-f]{6}$")
     file_name: str = Field("upload", max_length=300)
+    held: bool = False  # a live class has not revealed the step's answer yet
 
 
 def answer(
@@ -82,7 +84,9 @@ def _frame(request: Request, _: Path) -> dict[str, Any]:
     if frame.view.drawer == "families":
         reply["families"] = kept_and_lost(scene)
     if frame.view.lesson:
-        reply["card"], reply["rows"] = lesson_card(scene, frame)
+        reply["card"], reply["rows"] = lesson_card(scene, frame, request.held)
+        if reply["card"].choices and not reply["card"].done:
+            reply = {name: value for name, value in reply.items() if name not in _VERDICTS}
     return reply
 
 

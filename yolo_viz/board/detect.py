@@ -17,6 +17,7 @@ from yolo_viz.detection.precision import (
 )
 from yolo_viz.errors import InputError
 from yolo_viz.families.tensors.objective import decode
+from yolo_viz.networks.shipped import predict_scene
 from yolo_viz.scene.model import Scene
 from yolo_viz.scene.recipes import scene_prediction
 
@@ -52,6 +53,13 @@ class Detection:
     @cached_property
     def found(self) -> np.ndarray:
         return nms.detections(self.candidates, self.nms_iou, (self.scene.width, self.scene.height))
+
+    @cached_property
+    def origins(self) -> list[int]:
+        """Each detection's index among the candidates. A winner that lies outside the picture is none."""
+        winners = np.array([each.winner for each in self.rounds], int)
+        cut = nms.cut_to(self.candidates[winners], (self.scene.width, self.scene.height))
+        return winners[(cut[:, 2:4] > cut[:, :2]).all(axis=1)].tolist()
 
     @cached_property
     def truth(self) -> Truth:
@@ -119,4 +127,4 @@ def detect(scene: Scene, threshold: float = nms.THRESHOLD, nms_iou: float = nms.
     for name, value in [("threshold", threshold), ("nms_iou", nms_iou)]:
         if not 0 <= value <= 1:
             raise InputError(f"{name} is {value}; it must lie between 0 and 1")
-    return detection_of(scene, scene_prediction(scene), threshold, nms_iou).listed()
+    return detection_of(scene, scene_prediction(scene, predict_scene), threshold, nms_iou).listed()

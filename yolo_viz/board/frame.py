@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from yolo_viz.board.comparisons import compare
+from yolo_viz.board.detect import detection_of
+from yolo_viz.board.detect_view import moves_of, stage_of
 from yolo_viz.board.evaluation import evaluate
 from yolo_viz.board.inspection import inspection_of
 from yolo_viz.board.overlap import Overlap, compare_overlaps
@@ -31,15 +33,21 @@ def frame_of(scene: Scene, view: View) -> Frame:
         return Frame(view, overlap.rows(), overlap.marks(), overlap)
     evaluation = evaluate(scene)
     presenter = inspected = present(evaluation, view)
+    told: dict[str, Any] = {}
     if view.mode == "gradients":
         rows, marks = presenter.gradient_rows(), presenter.gradient_arrows()
     elif view.mode == "compare":
         comparison = compare(scene, evaluation.prediction, view)
         rows, marks, inspected = comparison.rows, [], comparison.clicked
+    elif view.mode == "detect":
+        detection = detection_of(scene, evaluation.prediction, view.threshold, view.nms)
+        stage = stage_of(detection, view)
+        rows, marks = stage.rows, stage.marks
+        told["detect"] = {"caption": stage.caption, "moves": moves_of(detection)}
     else:
         rows, marks = presenter.rows(), presenter.marks()
     predicted = presenter.predicted()
-    drawing = {
+    drawing = told | {
         "caption": scene.caption,
         "focus": view.caption(scene),
         "stale": scene.staleness,

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, get_args
 
 from pydantic import Field
 
-from yolo_viz.families.settings import Record
+from yolo_viz.io.stored import Stored
 from yolo_viz.lessons.model import Attempt, Part, Step
 from yolo_viz.scene.model import Scene
 from yolo_viz.scene.view import View
@@ -25,7 +25,7 @@ class Tried(NamedTuple):
     descend: int  # steps that are still to be taken
 
 
-class _Moves(Record):
+class _Moves(Stored):
     """The fields of an attempt that are not the scene's."""
 
     view: dict[str, Any] = {}
@@ -59,7 +59,7 @@ def strays(step: Step, scene: Scene) -> bool:
     parts = open_parts(step)
     return any(
         _PART_OF_FIELD.get(name, "settings") not in parts and _value(scene, name) != _value(step.scene, name)
-        for name in type(scene).model_fields
+        for name in dict(step.scene)
         if name != "picture"  # the board does not send it
     )
 
@@ -70,4 +70,4 @@ def skips_descent(step: Step, scene: Scene) -> bool:
 
 def _value(scene: Scene, name: str) -> Any:
     # The board pins the recipe's truth at the first move of a box. That changes no predicted number.
-    return scene.recipe.model_copy(update={"truth": None}) if name == "recipe" else getattr(scene, name)
+    return scene.recipe.model_copy(update={"truth": None}) if name == "recipe" else getattr(scene, name, None)

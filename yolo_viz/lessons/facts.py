@@ -11,6 +11,7 @@ from yolo_viz.board.detect import Detection, detection_of
 from yolo_viz.board.evaluation import descend
 from yolo_viz.board.frame import Frame, frame_of
 from yolo_viz.board.overlap import Overlap
+from yolo_viz.families.tensors.presenter import Presenter
 from yolo_viz.lessons.focal import Balance, balance_of
 from yolo_viz.lessons.model import Step
 from yolo_viz.lessons.templates import WritingError
@@ -20,6 +21,7 @@ from yolo_viz.scene.model import Scene, parse_scene
 from yolo_viz.scene.view import View
 
 _VIEW_FIELDS = {"scale", "threshold", "nms", "gamma"}  # that a what-if can change
+_SLOT = ("scale", "row", "column", "slot")
 _MOST_STEPS = 2000
 
 
@@ -45,9 +47,7 @@ class Facts:
     @cached_property
     def box(self) -> list[dict[str, Any]]:
         return [
-            {"x0": x0, "y0": y0, "x1": x1, "y1": y1, "w": x1 - x0, "h": y1 - y0}
-            | {"x": (x0 + x1) / 2, "y": (y0 + y1) / 2, "name": self.scene.classes[int(index)]}
-            for x0, y0, x1, y1, index in self.scene.labels.tolist()
+            _measures(*box.xyxy) | {"name": self.scene.classes[box.class_index]} for box in self.scene.boxes
         ]
 
 
@@ -60,10 +60,10 @@ class OverlapFacts(Facts):
 
 
 class LossFacts(Facts):
-    def __init__(self, scene: Scene, frame: Frame, opening: tuple[Scene, View], presenter: Any) -> None:
+    def __init__(self, scene: Scene, frame: Frame, opening: tuple[Scene, View], presenter: Presenter) -> None:
         super().__init__(scene, frame, opening)
         self._presenter = presenter
-        self.total, self.terms = presenter.evaluation.total, presenter.evaluation.terms
+        self.total, self.terms = presenter.result.total, presenter.result.terms
         self.weights = scene.term_weights
 
     @cached_property
@@ -75,30 +75,59 @@ class LossFacts(Facts):
     def box(self) -> list[dict[str, Any]]:
         presenter = self._presenter
         (cells, kept), (iou, answering) = presenter.cells(), presenter.matches()
-        predicted = presenter.predicted()
-        return [
-            box
-            | {
+        boxes = super().box
+        for index, (box, (row, column)) in enumerate(zip(boxes, cells.tolist(), strict=True)):
+            pairs = presenter.result.assignment.where(presenter.result.assignment.object == index)
+            predicted = self.cell(row, column)
+            box |= {
                 "row": row,
                 "column": column,
                 "kept": bool(kept[index]),
                 "iou": iou[index].tolist(),
                 "answering": np.flatnonzero(answering[index]).tolist(),
-                "confidence": predicted.confidence[row, column].tolist(),
-                "scores": predicted.classes[row, column, 0].tolist(),
+                "confidence": [each["confidence"] for each in predicted["box"]],
+                "scores": predicted["scores"],
+                "slots": [
+                    dict(zip(_SLOT, place, strict=True)) for place in np.unique(pairs.places, axis=0).tolist()
+                ],
             }
-            for index, (box, (row, column)) in enumerate(zip(super().box, cells.tolist(), strict=True))
-        ]
+        return boxes
+
+    def cell(self, row: int, column: int) -> dict[str, Any]:
+        """What one cell of the chosen scale predicts."""
+        result, scale = self._presenter.result, self.view.scale
+        decoded, values = result.decoded[scale], result.prediction[scale][row, column].ravel().tolist()
+        confidence = decoded.score if decoded.confidence is None else decoded.confidence
+        slots = (each[0, row, column].tolist() for each in (decoded.xyxy, confidence, decoded.score))
+        return {
+            "vector": dict(zip(self._channels, values, strict=True)),
+            "scores": decoded.class_scores[0, row, column, 0].tolist(),
+            "box": [
+                _measures(*xyxy) | {"confidence": confidence, "score": score}
+                for xyxy, confidence, score in zip(*slots, strict=True)
+            ],
+        }
+
+    @cached_property
+    def _channels(self) -> list[str]:
+        return self._presenter.targets.channel_names(self.view.scale)
+
+    @property
+    def cell_size(self) -> dict[str, float]:
+        return dict(zip("wh", self.scene.cell_sizes[self.view.scale], strict=True))
 
     @cached_property
     def detect(self) -> Detection:
-        return detection_of(
-            self.scene, self._presenter.evaluation.prediction, self.view.threshold, self.view.nms
-        )
+        return detection_of(self.scene, self._presenter.result.prediction, self.view.threshold, self.view.nms)
 
     @cached_property
     def balance(self) -> Balance:
         return balance_of(self._presenter.predicted(), self.view.gamma)
+
+
+def _measures(x0: float, y0: float, x1: float, y1: float) -> dict[str, Any]:
+    corners = {"x0": x0, "y0": y0, "x1": x1, "y1": y1}
+    return corners | {"x": (x0 + x1) / 2, "y": (y0 + y1) / 2, "w": x1 - x0, "h": y1 - y0}
 
 
 def facts_of(scene: Scene, frame: Frame, step: Step | None = None) -> Facts:

@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import Field
 
 from yolo_viz.errors import InputError
-from yolo_viz.families.settings import Record
 from yolo_viz.io.json_files import read_bytes
+from yolo_viz.io.stored import Stored
 from yolo_viz.lessons.model import Step
 from yolo_viz.lessons.prose import elements, prose
 from yolo_viz.lessons.yaml_files import Location, YamlFile, nearest
@@ -20,12 +20,12 @@ from yolo_viz.scene.model import Scene, parse_scene
 _SUFFIXES = (".yaml", ".yml")
 
 
-class _Heading(Record):
+class _Heading(Stored):
     title: str
     steps: list[Any] = Field(min_length=1)
 
 
-class _Order(Record):
+class _Order(Stored):
     lessons: list[str] = Field(min_length=1)
 
 

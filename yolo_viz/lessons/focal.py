@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from yolo_viz.families.presenter import Predicted
 from yolo_viz.families.tensors.compiled import NumpyFunction
+from yolo_viz.families.tensors.presenter import Predicted
 
 _NEVER_CERTAIN = 1e-6  # YOLOv1's confidence has no activation, and 0 has no logarithm
 
@@ -41,8 +41,10 @@ def _losses(confidence: tf.Tensor, is_object: tf.Tensor, gamma: tf.Tensor) -> li
 
 
 def balance_of(predicted: Predicted, gamma: float) -> Balance:
-    is_object = predicted.answering > 0
-    losses = _losses(np.asarray(predicted.confidence, np.float32), is_object, np.float32(gamma))
+    is_object = predicted.answering
+    # Without a confidence, a box is as sure of an object as of its best class.
+    confidence = predicted.classes.max(axis=-1) if predicted.confidence is None else predicted.confidence
+    losses = _losses(np.asarray(confidence, np.float32), is_object, np.float32(gamma))
     return Balance(
         *(Costs(each, float(each[is_object].sum()), float(each[~is_object].sum())) for each in losses)
     )

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from yolo_viz.families.settings import Record
 from yolo_viz.io.json_files import FieldError
 from yolo_viz.io.plain_json import to_json
+from yolo_viz.io.stored import Stored
 from yolo_viz.scene.model import Scene
 from yolo_viz.scene.view import View
 
@@ -22,7 +22,7 @@ class Template(NamedTuple):
     is_markdown: bool
 
 
-class Choice(Record):
+class Choice(Stored):
     right: Expression = "False"
     why: str = ""  # shown to whoever picks it
 
@@ -32,7 +32,7 @@ class Choice(Record):
         return value if isinstance(value, dict) else {"right": value}
 
 
-class Step(Record):
+class Step(Stored):
     scene: Scene
     view: View = View()
     maps: list[str] | None = None

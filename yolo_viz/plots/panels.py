@@ -13,11 +13,13 @@ from yolo_viz.plots import palette
 class Mark:
     """Something drawn over the picture."""
 
-    kind: Literal["box", "area", "line", "arrow", "dot", "cell"]
+    kind: Literal["box", "area", "line", "arrow", "dot", "cell", "cross"]
     xyxy: list[float]  # in the scene's pixels: corners, or from and to. A dot is at their middle
     colour: str = palette.FAULT
     label: str = ""
     dashed: bool = True
+    width: float = 0  # of its line. 0: the usual
+    alpha: float | None = None
 
 
 @dataclass
@@ -87,7 +89,7 @@ class Curve:
     colour: str
     x_label: str = ""
     y_label: str = ""
-    shade: bool = False  # the area under it
+    shade: list[list[float]] | None = None  # x and y of an outline, under which it is filled
     point: int | None = None  # the one that is singled out
     span: int = 2
     note: str = ""
