@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 from tests.strategies import any_scene
 from yolo_viz import InputError, Scene, limits
 from yolo_viz.io.pictures import from_data_url, open_photo
-from yolo_viz.scene.conversions import in_other_family, with_photo
+from yolo_viz.scene.changes import changed, with_photo
 from yolo_viz.scene.model import parse_scene
 from yolo_viz.scene.prediction_file import with_prediction_file
 
@@ -55,6 +55,9 @@ def test_a_scene_as_people_type_it(encoding):
         ('{"loss": "v4-tiny", "width": 9000}', "the limit is 80 cells"),
         ('{"loss": "v4-tiny", "strides": [32], "anchors": []}', "one list of anchors"),
         ('{"loss": "v4-tiny", "strides": "a"}', "strides"),
+        ('{"loss": "v4-tiny", "topk": 3}', "topk: (unknown field|is a setting of v8, not of v4-tiny)"),
+        ('{"info": {}, "images": [], "annotations": []}', "Open it on the Labels page"),
+        ("[" + "{}," * 50_000, "Open it on the Labels page"),
         ("[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: value[:30],
@@ -98,10 +101,10 @@ def test_a_photo_is_turned_upright_and_the_boxes_follow():
     exif[0x0112] = 6
     scene = with_photo(
         Scene(boxes=[{"xyxy": [0, 0, 224, 112]}]), saved(image, "JPEG", exif=exif), "photo.jpg"
-    )
+    ).scene
     assert (scene.width, scene.height, scene.boxes[0].xyxy) == (200, 300, (0, 0, 100, 75))
     assert from_data_url(scene.picture).getpixel((180, 20))[0] > 200
-    v4 = in_other_family(scene)
+    v4 = changed(scene, {"loss": "v4-tiny"}).scene
     assert (v4.loss, v4.width, v4.height, v4.picture) == ("v4-tiny", 149, 224, scene.picture)
 
 
@@ -115,7 +118,7 @@ def test_a_photo_is_turned_upright_and_the_boxes_follow():
 )
 def test_a_photo_looks_as_it_does_in_a_viewer(image, grey):
     assert (
-        from_data_url(with_photo(Scene(), saved(image, "PNG"), "a.png").picture).getpixel((4, 4))
+        from_data_url(with_photo(Scene(), saved(image, "PNG"), "a.png").scene.picture).getpixel((4, 4))
         == (grey,) * 3
     )
 
@@ -125,7 +128,7 @@ def test_a_photo_looks_as_it_does_in_a_viewer(image, grey):
 )
 def test_mid_grey_in_32_bits_stays_mid_grey(mode, value):
     photo = saved(Image.new(mode, (9, 9), value), "TIFF")
-    assert from_data_url(with_photo(Scene(), photo, "a.tif").picture).getpixel((4, 4)) == (128,) * 3
+    assert from_data_url(with_photo(Scene(), photo, "a.tif").scene.picture).getpixel((4, 4)) == (128,) * 3
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
@@ -140,7 +143,7 @@ def test_every_orientation_agrees_with_pillow(kind, orientation):
 
 
 def test_a_50_megapixel_photo_opens():
-    scene = with_photo(Scene(), saved(Image.new("L", (8660, 5774)), "JPEG"), "big.jpg")
+    scene = with_photo(Scene(), saved(Image.new("L", (8660, 5774)), "JPEG"), "big.jpg").scene
     assert (scene.width, max(from_data_url(scene.picture).size)) == (8660, limits.PHOTO_SIDE_KEPT)
 
 

@@ -21,12 +21,13 @@ from yolo_viz.errors import InputError
 from yolo_viz.families.tensors.compiled import compile_from_now_on
 from yolo_viz.io.json_files import faults_named, parse_json, validate
 from yolo_viz.io.plain_json import to_json
-from yolo_viz.io.stored import Pixels, Stored
+from yolo_viz.io.stored import Stored
 from yolo_viz.lessons.cards import lesson_card, runs_descent
+from yolo_viz.networks.shipped import check_fits
 from yolo_viz.plots.heatmaps import heatmap_fields
 from yolo_viz.plots.panels import Row, panels_of
-from yolo_viz.scene import conversions
-from yolo_viz.scene.examples import example_scene
+from yolo_viz.scene.changes import Changed, changed, with_photo
+from yolo_viz.scene.examples import example_scene, example_scenes
 from yolo_viz.scene.links import link_text
 from yolo_viz.scene.model import Scene, parse_scene
 from yolo_viz.scene.prediction_file import with_prediction_file
@@ -43,7 +44,7 @@ class Request(Stored):
     view: View = View()
     steps: int = Field(0, ge=0, le=20)  # of descent, before drawing
     rate: float | None = Field(None, gt=0, le=100)
-    size: tuple[Pixels, Pixels] = (1, 1)
+    change: dict[str, Any] = {}  # of the scene's settings
     ink: str = Field("#000000", pattern="^#[0-9a-f]{6}$")
     file_name: str = Field("upload", max_length=300)
     held: bool = False  # a live class has not revealed the step's answer yet
@@ -70,13 +71,14 @@ def _lane_for(action: str, request: Request) -> Lane:
     scene = request.scene
     if scene.box_cell_values > _LIGHT_VALUES:
         return Lane.HEAVY
-    by_model = scene.recipe.source == "model" and scene.prediction is None
     repeats = request.steps or request.view.mode == "compare" or runs_descent(request.view)
-    return Lane.BRISK if action != "frame" or by_model or repeats else Lane.LIGHT
+    return Lane.BRISK if action != "frame" or _is_by_model(scene) or repeats else Lane.LIGHT
 
 
 def _frame(request: Request, _: Path) -> dict[str, Any]:
-    scene = descend(request.scene, request.steps, request.rate) if request.steps else request.scene
+    scene = request.scene
+    if request.steps:
+        scene = descend(scene, request.steps, request.rate, packed=True)
     frame = frame_of(scene, request.view)
     reply = {"rows": frame.rows, "marks": frame.marks, "link": link_text(scene, frame.view), **frame.drawing}
     if request.steps:
@@ -88,6 +90,21 @@ def _frame(request: Request, _: Path) -> dict[str, Any]:
         if reply["card"].choices and not reply["card"].done:
             reply = {name: value for name, value in reply.items() if name not in _VERDICTS}
     return reply
+
+
+def _told(change: Changed) -> dict[str, Any]:
+    scene, notices = change.scene, list(change.notices)
+    if _is_by_model(scene):
+        try:
+            check_fits(scene)
+        except InputError as error:
+            scene = scene.replace(recipe=scene.recipe.replace(source="near"))
+            notices.append(f"The prediction is now a generated one, because {error}.")
+    return {"scene": scene.for_board(), "notices": notices}
+
+
+def _is_by_model(scene: Scene) -> bool:
+    return scene.recipe.source == "model" and scene.prediction is None
 
 
 def _figure(request: Request, _: Path) -> dict[str, Any]:
@@ -102,14 +119,11 @@ _ACTIONS: dict[str, Callable[[Request, Path], Any]] = {
     "frame": _frame,
     "figure": _figure,
     "open-scene": lambda request, upload: opened(partial(parse_scene, name=request.file_name), upload),
-    "open-photo": lambda request, upload: conversions.with_photo(
-        request.scene, upload, request.file_name
-    ).to_fields(),
+    "open-photo": lambda request, upload: _told(with_photo(request.scene, upload, request.file_name)),
     "open-prediction": lambda request, upload: opened(
         partial(with_prediction_file, request.scene, name=request.file_name), upload
     ),
-    "resize": lambda request, _: conversions.resized(request.scene, *request.size).to_fields(),
-    "other-family": lambda request, _: conversions.in_other_family(request.scene).to_fields(),
+    "change": lambda request, _: _told(changed(request.scene, request.change)),
     "save-scene": lambda request, _: request.scene.to_json().encode(),
     "tensors": lambda request, _: tensors_npz(evaluate(request.scene)),
     "report": lambda request, _: html_report(evaluate(request.scene)).encode(),
@@ -126,8 +140,9 @@ def prepare() -> None:
 
 def warm_up() -> None:
     """Trace the other graphs before anyone needs them."""
-    frame_of(example_scene("anchors"), View())
-    frame_of(example_scene("three-shapes"), View(mode="gradients"))
-    frame_of(example_scene("anchors"), View(mode="gradients"))
+    one_of_each = {scene.family: scene for scene in reversed(example_scenes().values())}
+    for view in (View(), View(mode="gradients")):
+        for scene in reversed(one_of_each.values()):
+            frame_of(scene, view)
     frame_of(example_scene("two-boxes"), View(mode="overlap"))
     gc.freeze()

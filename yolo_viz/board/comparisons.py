@@ -9,8 +9,8 @@ from yolo_viz.families import FAMILIES
 from yolo_viz.families.tensors.presenter import Presenter, present
 from yolo_viz.families.tensors.result import total_and_gradient
 from yolo_viz.plots.panels import Row, Table, number, panels_of
-from yolo_viz.scene.conversions import in_family
-from yolo_viz.scene.model import Recipe, Scene
+from yolo_viz.scene.changes import bare_under
+from yolo_viz.scene.model import Scene
 from yolo_viz.scene.view import View
 
 
@@ -78,12 +78,8 @@ def _each_difference(start: Evaluation, goal: Scene) -> Table | None:
 
 def kept_and_lost(scene: Scene) -> Table:
     """Which objects each family learns, on any of its scales."""
-    boxes = [box.replace(class_index=0) for box in scene.boxes]  # classes play no part, and cost time
-    bare = scene.replace(classes=["any"], boxes=boxes, prediction=None, edits=(), recipe=Recipe())
-    scenes = [
-        bare if family is scene.family else in_family(bare, family.default_loss)
-        for family in FAMILIES.values()
-    ]
+    losses = [scene.loss if family is scene.family else family.default_loss for family in FAMILIES.values()]
+    scenes = [bare_under(loss, scene) for loss in losses]
     assignments = [evaluate(one).assignment for one in scenes]
 
     def fate(index: int, one: Scene, scales: np.ndarray) -> str:

@@ -25,7 +25,7 @@ def evaluate(scene: Scene, prediction: list[np.ndarray] | None = None) -> Evalua
     return Evaluation(scene, scene.labels, prediction or scene_prediction(scene, predict_scene), scene)
 
 
-def descend(scene: Scene, steps: int = 1, rate: float | None = None) -> Scene:
+def descend(scene: Scene, steps: int = 1, rate: float | None = None, *, packed: bool = False) -> Scene:
     """Gradient descent on the prediction itself, with no network: it goes where the loss wants it."""
     prediction, labels = scene_prediction(scene, predict_scene), scene.labels
     rate = scene.family.descent_rate if rate is None else rate
@@ -40,4 +40,4 @@ def descend(scene: Scene, steps: int = 1, rate: float | None = None) -> Scene:
                 break
             moves = [np.where(over, move / 10, move) for over, move in zip(overshoots, moves, strict=True)]
         prediction = list(map(np.add, prediction, moves))
-    return scene.with_prediction([scale.astype(float).round(6) for scale in prediction])
+    return scene.with_prediction([scale.astype(float).round(6) for scale in prediction], packed)

@@ -16,7 +16,7 @@ _SECONDS = 120
 
 
 def opened(parse: Callable[[bytes], Any], upload: Path) -> bytes:
-    """The fields of the scene that `parse` makes of the file, as JSON. `parse` must be picklable."""
+    """The scene that `parse` makes of the file, as the board takes it. `parse` must be picklable."""
     job = partial(_parsed, parse, upload)
     if upload.stat().st_size <= _LARGEST_IN_PLACE:
         return job()
@@ -27,4 +27,4 @@ def opened(parse: Callable[[bytes], Any], upload: Path) -> bytes:
 
 
 def _parsed(parse: Callable[[bytes], Any], upload: Path) -> bytes:
-    return to_json(parse(read_bytes(upload)).to_fields())
+    return to_json({"scene": parse(read_bytes(upload)).for_board(), "notices": []})

@@ -14,6 +14,7 @@ from yolo_viz.io.stored import Name, Pixels, Stored
 
 SHAPE_CLASSES = ("ellipse", "rectangle", "triangle")
 _DEFAULT_LOSS = "v1-nilboy"
+_SEEN_IN_THE_GRID = ("grid", "boxes_per_cell", "strides", "anchors")
 
 ClassName = Annotated[str, StringConstraints(min_length=1, max_length=limits.CLASS_NAME_LENGTH)]
 Value = TypeVar("Value")
@@ -63,16 +64,15 @@ class LossSettings(Stored):
 
     @property
     def caption(self) -> str:
-        """The loss's name, and every switch, weight and option of the variant that has been changed."""
+        """The loss's name, and every switch, weight and rule that has been changed."""
         family, usual = self.family, self.family.sides_of(self.loss)
+        fields = family.options.model_fields
+        rules = {name: field.default for name, field in fields.items() if name not in _SEEN_IN_THE_GRID}
+        rules |= family.variants[self.loss].options
         changes = [
             *(f"{family.switches[s].title}: {to}" for s, to in self.switches.items() if to != usual[s]),
             *(f"λ {term} = {to:g}" for term, to in self.weights.items() if to != family.weights[term]),
-            *(
-                f"{name} = {self.options[name]}"
-                for name, value in family.variants[self.loss].options.items()
-                if self.options[name] != value
-            ),
+            *(f"{name} = {to}" for name, to in self.options.items() if to != rules.get(name, to)),
         ]
         return f"{self.loss} ({', '.join(changes)})" if changes else self.loss
 

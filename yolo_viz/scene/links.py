@@ -13,12 +13,11 @@ from yolo_viz import limits
 from yolo_viz.errors import InputError
 from yolo_viz.io.json_files import parse_model
 from yolo_viz.io.stored import Stored
-from yolo_viz.scene.model import Scene
+from yolo_viz.scene.model import MOST_LISTED_VALUES, Scene
 from yolo_viz.scene.view import View
 
 VERSION = "1"
 _LARGEST_UNPACKED = 1_000_000
-_MOST_EXACT_VALUES = 4000  # more would not fit, so packing them at every edit is wasted
 
 
 class Link(Stored):
@@ -28,7 +27,7 @@ class Link(Stored):
 
 def link_text(scene: Scene, view: View) -> str | None:
     """None if the scene has a photo or is too large for an address."""
-    if scene.picture or (scene.prediction and scene.prediction_values > _MOST_EXACT_VALUES):
+    if scene.picture or (scene.prediction and scene.prediction_values > MOST_LISTED_VALUES):
         return None
     fields = orjson.dumps({"scene": scene.to_fields(), "view": view.model_dump(exclude_none=True)})
     if len(fields) > _LARGEST_UNPACKED:

@@ -1,6 +1,9 @@
 """What the user drew, and its file format."""
 
+import base64
 import json
+import math
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -9,12 +12,17 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from yolo_viz import limits
+from yolo_viz.errors import InputError
 from yolo_viz.families.settings import SHAPE_CLASSES, LossSettings
 from yolo_viz.families.targets import Edit
 from yolo_viz.io.json_files import FieldError, parse_model, read_bytes
+from yolo_viz.io.plain_json import to_json
 from yolo_viz.io.stored import Corners, Index, Stored
 
 VERSION = 1
+MOST_LISTED_VALUES = 4000  # of a prediction in a link, or on its way to the board
+_MOST_JSON_OBJECTS = 2 * limits.BOXES + 2 * limits.EDITS + limits.CLASSES
+_LABEL_KEYS = re.compile(rb'"(annotations|images|categories|shapes|imagePath)"\s*:')
 SMALLEST_SIDE = 1e-6  # of a box, as a share of its distance from the origin: float32 resolves no less
 
 
@@ -50,7 +58,8 @@ class Scene(LossSettings):
 
     version: int = VERSION
     boxes: tuple[Box, ...] = Field((), max_length=limits.BOXES)
-    prediction: list[Any] | None = None  # exact numbers, nested as `as_stored` says
+    # Exact numbers, nested as `as_stored` says. Between the board and the server, many travel packed as text.
+    prediction: list[Any] | str | None = None
     recipe: Recipe = Recipe()  # used when there are no exact numbers
     edits: tuple[Edit, ...] = Field((), max_length=limits.EDITS)
     picture: str | None = Field(None, pattern=r"^data:image/(jpeg|png);base64,[A-Za-z0-9+/=]+$")
@@ -65,6 +74,10 @@ class Scene(LossSettings):
         """`prediction` as one array a scale."""
         if self.prediction is None:
             return None
+        if isinstance(self.prediction, str):
+            values, shapes = np.frombuffer(base64.b64decode(self.prediction), "<f4"), self.prediction_shapes
+            ends = np.cumsum([math.prod(shape) for shape in shapes[:-1]], dtype=int)
+            return [part.reshape(shape) for part, shape in zip(np.split(values, ends), shapes, strict=True)]
         scales = [self.prediction] if self.family.grid_kind == "cells" else self.prediction
         return [np.array(scale, np.float32) for scale in scales]
 
@@ -88,21 +101,34 @@ class Scene(LossSettings):
         kept = {"prediction": self.prediction, "edits": self.edits}
         return bare.model_copy(update=kept) if bare.prediction_shapes == self.prediction_shapes else bare
 
-    def with_prediction(self, scales: np.ndarray | Sequence[np.ndarray]) -> Self:
+    def with_prediction(self, scales: np.ndarray | Sequence[np.ndarray], packed: bool = False) -> Self:
         """This scene with exact predicted numbers: one array, or a list with one for each scale."""
         scales = [scales] if isinstance(scales, np.ndarray) else scales
+        if packed and self.prediction_values > MOST_LISTED_VALUES:
+            values = b"".join(np.asarray(scale, "<f4").tobytes() for scale in scales)
+            return self.replace(prediction=base64.b64encode(values).decode(), edits=())
         lists = [np.asarray(scale).tolist() for scale in scales]
         return self.replace(prediction=self.as_stored(lists), edits=())
 
     def to_fields(self) -> dict[str, Any]:
         """Every option is written, so that a later change of its default leaves the scene as it is."""
+        fields = {"version": self.version} | self.loss_fields()
+        rest = self.model_dump(mode="json", exclude={*fields, "prediction"}, exclude_none=True)
+        return fields | rest | ({} if self.prediction is None else {"prediction": self.prediction})
+
+    def for_board(self) -> dict[str, Any]:
+        """Its fields, with a large prediction packed: parsing that as lists would hold up every visitor."""
+        exact = self.exact_prediction if self.prediction_values > MOST_LISTED_VALUES else None
         return (
-            {"version": self.version} | self.loss_fields() | self.model_dump(mode="json", exclude_none=True)
-        )
+            self.with_prediction(exact, packed=True).replace(edits=self.edits) if exact else self
+        ).to_fields()
 
     def to_json(self) -> str:
         """The scene file: one field a line."""
-        lines = (f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in self.to_fields().items())
+        texts = {name: json.dumps(value) for name, value in self.to_fields().items()}
+        if isinstance(self.prediction, str):
+            texts["prediction"] = to_json(self.as_stored(self.exact_prediction or [])).decode()
+        lines = (f"  {json.dumps(name)}: {text}" for name, text in texts.items())
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     @model_validator(mode="before")
@@ -202,6 +228,11 @@ def boxes_from_rows(rows: np.ndarray) -> tuple[Box, ...]:
 
 
 def parse_scene(data: bytes, name: str) -> Scene:
+    if _LABEL_KEYS.search(data, 0, 2**16) or data.count(b"{") > _MOST_JSON_OBJECTS:  # before any parsing
+        raise InputError(
+            f"{name}: this looks like a data set's labels, not a scene. "
+            "Open it on the Labels page, or with `yolo-viz audit`"
+        )
     return parse_model(Scene, data, name)
 
 

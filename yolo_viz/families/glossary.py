@@ -1,0 +1,28 @@
+"""The terms of art that all families share. Each family's `glossary` has its own."""
+
+GLOSSARY = {
+    "YOLO": "You Only Look Once: a network that finds all the objects in a picture in one pass.",
+    "loss": "One number that says how wrong a prediction is. Training lowers it.",
+    "term": "One part of the loss, for one kind of mistake. The terms add up to the total.",
+    "λ": "Lambda, a term's weight: how much that kind of mistake counts.",
+    "true box": "A box that a person drew round an object: the right answer.",
+    "prediction": "The numbers that the network gives: boxes, confidences and class scores for every cell.",
+    "cell": "One square of the grid. It is named (row, column), counted from 0 at the top left.",
+    "mask": "A map of 1s and 0s that says where a term applies.",
+    "IoU": "Intersection over union: the area that two boxes share over the area that they cover. 1 is equal.",
+    "CIoU": "Complete IoU: the overlap, and also the distance between the centres and the difference in shape.",
+    "confidence": "How sure the network is that a predicted box holds an object.",
+    "class score": "How strongly the network thinks that the object is of a class.",
+    "onehot": "The right class scores: 1 for the object's class and 0 for the others.",
+    "background": "Predictions that answer for no object. They should have low scores.",
+    "anchor": "A starting shape. The network predicts how to move and stretch it.",
+    "scale": "One of several grids over the same picture. Fine ones suit small objects.",
+    "stride": "The size of a cell, in pixels.",
+    "logit": "A raw output, before σ or softmax turns it into a probability.",
+    "σ": "The sigmoid, which squeezes any number into the range 0 to 1.",
+    "gradient": "How fast the loss changes with each predicted number. Training moves against it.",
+    "Descend": "Move the predicted numbers themselves a step against the gradient, as training would.",
+    "switch": "One thing that implementations of a loss do differently. Turn it to see what it changes.",
+    "NMS": "Non-maximum suppression: of the boxes that overlap, only the one with the best score stays.",
+    "mAP": "Mean average precision: the usual score of a detector, from 0 to 1.",
+}
