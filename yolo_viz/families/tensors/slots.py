@@ -1,5 +1,6 @@
 """What YOLOv3, YOLOv5 and YOLOv8 share. A slot is one anchor of one cell, and predicts one box."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -27,7 +28,13 @@ def bce(logit: tf.Tensor, target: tf.Tensor | float) -> tf.Tensor:
 
     The binary cross-entropy. Its gradient is σ(z) − t.
     """
-    return tf.nn.softplus(logit) - target * logit
+    return softplus(logit) - target * logit
+
+
+@tf.custom_gradient
+def softplus(z: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], tf.Tensor]]:
+    """ln(1 + exp(z)). Unlike `tf.nn.softplus`, XLA sums this without first storing it, in half the time."""
+    return tf.maximum(z, 0) + tf.math.log1p(tf.exp(-tf.abs(z))), lambda upstream: upstream * tf.sigmoid(z)
 
 
 def address(*axes: tf.Tensor) -> tf.Tensor:
