@@ -18,6 +18,7 @@ TERM_COLOURS = {
 }
 
 MASK = "#8696b0"
+IDLE = "#b9c3d3"  # a state that most cells are in
 OVERLAP = "#1398a6"  # IoU and what derives from it
 INPUT = "#8a63d2"  # values that the network predicted
 NEGATIVE, POSITIVE = "#3377dd", "#d6453d"  # signed maps: gradients and differences

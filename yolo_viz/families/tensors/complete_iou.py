@@ -7,34 +7,35 @@ import tensorflow as tf
 
 from yolo_viz.families.tensors.boxes import Boxes, enclosing_box, intersection_area
 
-E = 1e-7
+EPSILON = 1e-7
 THINNEST = 1e-18  # a lower box would have no finite gradient
 
 
 class CompleteIoU(NamedTuple):
     iou: tf.Tensor
-    distance: tf.Tensor  # d²/D²
-    shape: tf.Tensor  # αv
+    distance: tf.Tensor  # d²/e²
+    v: tf.Tensor
+    alpha: tf.Tensor
     score: tf.Tensor
 
 
 def complete_iou(predicted: Boxes, true: Boxes, extra_height: float = 0.0) -> CompleteIoU:
-    """CIoU = IoU − d²/D² − αv
+    """CIoU = IoU − d²/e² − αv
 
-    The overlap, less the distance d between the centres against the diagonal D of the box around both,
+    The overlap, less the distance d between the centres against the diagonal e of the box around both,
     less the difference v in shape. α = v / (1 − IoU + v) makes shape count once the overlap is good.
     """
     h, true_h = predicted.h + extra_height, true.h + extra_height
     overlap = intersection_area(predicted, true)
-    iou = overlap / tf.maximum(predicted.w * h + true.w * true_h - overlap + E, E)
+    iou = overlap / tf.maximum(predicted.w * h + true.w * true_h - overlap + EPSILON, EPSILON)
 
     around = enclosing_box(predicted, true)
     d_squared = tf.square(predicted.x - true.x) + tf.square(predicted.y - true.y)
-    distance = d_squared / (tf.square(around.w) + tf.square(around.h) + E)
+    distance = d_squared / (tf.square(around.w) + tf.square(around.h) + EPSILON)
 
     v = 4 / math.pi**2 * tf.square(shape_angle(true.w, true_h) - shape_angle(predicted.w, h))
-    alpha = tf.stop_gradient(v / (tf.nn.relu(1 - iou) + v + E))
-    return CompleteIoU(iou=iou, distance=distance, shape=alpha * v, score=iou - distance - alpha * v)
+    alpha = tf.stop_gradient(v / (tf.nn.relu(1 - iou) + v + EPSILON))
+    return CompleteIoU(iou=iou, distance=distance, v=v, alpha=alpha, score=iou - distance - alpha * v)
 
 
 def shape_angle(w: tf.Tensor, h: tf.Tensor) -> tf.Tensor:

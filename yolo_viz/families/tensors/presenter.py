@@ -177,10 +177,14 @@ class Presenter(ABC):
         boxes: list[Item] = [signed(name, values) for name, values in self.box_slopes().items()]
         return [Row("Scores", scores), Row("Boxes", boxes), self.rows()[-1]]
 
+    def arrowed(self) -> np.ndarray:
+        """[row, column, slot]: True for the boxes whose gradients are drawn."""
+        return self.predicted().answering
+
     def gradient_arrows(self) -> list[Mark]:
         predicted, reach = self.predicted(), max(self.settings.width, self.settings.height) / 8
-        pulls = self.box_pulls()[predicted.answering] * self.arrow_gain
-        pairs = zip(predicted.xyxy[predicted.answering], pulls, strict=True)
+        pulls = self.box_pulls()[arrowed := self.arrowed()] * self.arrow_gain
+        pairs = zip(predicted.xyxy[arrowed], pulls, strict=True)
         return [
             arrow for xyxy, pull in pairs for arrow in descent_arrows(xyxy, pull, reach, palette.BOX_TERM)
         ]

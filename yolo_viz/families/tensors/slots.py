@@ -1,26 +1,8 @@
 """What YOLOv3, YOLOv5 and YOLOv8 share. A slot is one anchor of one cell, and predicts one box."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import tensorflow as tf
-
-
-class Logits(NamedTuple):
-    """The raw channels of a slot that has an anchor."""
-
-    classes: tf.Tensor  # the last axis is class
-    confidence: tf.Tensor
-    tx: tf.Tensor
-    ty: tf.Tensor
-    tw: tf.Tensor
-    th: tf.Tensor
-
-
-def split_logits(output: tf.Tensor) -> Logits:
-    """A slot holds its class logits, a confidence logit, and tx, ty, tw, th."""
-    tx, ty, tw, th = tf.unstack(output[..., -4:], 4, axis=-1)
-    return Logits(classes=output[..., :-5], confidence=output[..., -5], tx=tx, ty=ty, tw=tw, th=th)
 
 
 def bce(logit: tf.Tensor, target: tf.Tensor | float) -> tf.Tensor:

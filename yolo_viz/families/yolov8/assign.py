@@ -8,17 +8,10 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from yolo_viz.families.tensors.boxes import Boxes
-from yolo_viz.families.tensors.complete_iou import E, complete_iou
+from yolo_viz.families.tensors.complete_iou import EPSILON, complete_iou
 from yolo_viz.families.tensors.labels import Labels
 from yolo_viz.families.tensors.slots import address
-
-
-class Points(NamedTuple):
-    """The middle of every cell of every scale, row by row."""
-
-    x: tf.Tensor
-    y: tf.Tensor
-    stride: tf.Tensor
+from yolo_viz.families.yolov8.points import Points
 
 
 class Rules(NamedTuple):
@@ -83,7 +76,7 @@ def align(
     """
     predicted = Boxes(*(field[:, None] for field in boxes))  # [batch, 1, point]
     true = Boxes(*(field[..., None] for field in labels.boxes))  # [batch, object, 1]
-    u = tf.where(candidates, tf.nn.relu(complete_iou(predicted, true, extra_height=E).score), 0.0)
+    u = tf.where(candidates, tf.nn.relu(complete_iou(predicted, true, extra_height=EPSILON).score), 0.0)
     return u, tf.sqrt(score) * tf.square(u * u * u)
 
 
