@@ -1,7 +1,6 @@
 """`yolo-viz app`: start the app, for one person or for a room."""
 
 import os
-import socket
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -31,6 +30,7 @@ def app(
     from streamlit.web import cli as streamlit_cli
 
     from yolo_viz.runtime import launch
+    from yolo_viz.runtime.addresses import own_addresses
     from yolo_viz.runtime.paths import APP_ROOT
 
     folders = {
@@ -45,19 +45,9 @@ def app(
     options = [f"--server.{name}={value}" for name, value in flags.items() if value]
     if room:
         # Left to find the address itself, Streamlit would ask a service on the internet.
-        first, *others = _own_addresses() or ["localhost"]
+        first, *others = own_addresses() or ["localhost"]
         options.append(f"--browser.serverAddress={first}")
         if others:
             print(f"If the room cannot reach the address below, this machine is also {', '.join(others)}.")
     sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), *options, *context.args]
     streamlit_cli.main(prog_name="streamlit")
-
-
-def _own_addresses() -> list[str]:
-    """IPv4 addresses that others could use, those of the busiest interface first."""
-    import psutil
-
-    traffic = {name: counts.bytes_recv for name, counts in psutil.net_io_counters(pernic=True).items()}
-    interfaces = sorted(psutil.net_if_addrs().items(), key=lambda pair: -traffic.get(pair[0], 0))
-    found = [one.address for _, addresses in interfaces for one in addresses if one.family == socket.AF_INET]
-    return [address for address in found if not address.startswith(("127.", "169.254."))]

@@ -11,7 +11,9 @@ from starlette.responses import PlainTextResponse, Response
 from streamlit.url_util import get_hostname
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
+from yolo_viz.classroom.lecturer import NoClassError
 from yolo_viz.errors import InputError
+from yolo_viz.io.plain_json import to_json
 from yolo_viz.ui.worker import WorkerLostError
 
 Handler = Callable[[Request], Awaitable[Response]]
@@ -31,6 +33,10 @@ def declared_size(request: Request) -> int:
     return int(request.headers["content-length"])
 
 
+def json_response(value: object) -> Response:
+    return Response(to_json(value), media_type="application/json")
+
+
 def endpoint(handler: Handler) -> Handler:
     @functools.wraps(handler)
     async def guarded(request: Request) -> Response:
@@ -38,8 +44,10 @@ def endpoint(handler: Handler) -> Handler:
             return PlainTextResponse("This server answers only its own pages, at its own address.", 403)
         try:
             return await handler(request)
-        except (BusyError, TimeoutError, ClientDisconnect):
-            return PlainTextResponse("The server is busy; try again in a moment.", 503)
+        except (BusyError, TimeoutError, ClientDisconnect) as error:
+            return PlainTextResponse(str(error) or "The server is busy; try again in a moment.", 503)
+        except NoClassError as error:
+            return PlainTextResponse(str(error), 410)
         except WorkerLostError as error:
             return PlainTextResponse(str(error), 503)
         except InputError as error:

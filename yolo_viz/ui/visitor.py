@@ -17,6 +17,10 @@ def visitor_id() -> str:
     secret = st.context.cookies.get(COOKIE)
     if not isinstance(secret, str) or not secret:  # cookies are blocked: the visitor lasts as long as the tab
         secret = st.session_state.setdefault(COOKIE, secrets.token_urlsafe(32))
+    return visitor_named_by(secret)
+
+
+def visitor_named_by(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()[:32]
 
 

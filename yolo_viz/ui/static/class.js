@@ -1,0 +1,107 @@
+// A live class on the Lessons page: which role this tab has in one, and where its parts stand.
+
+import { Lecturer } from "./class_lecturer.js";
+import { keepRole, recalled, recalledRole, send } from "./class_requests.js";
+import { Student } from "./class_student.js";
+import { button, el, region, select } from "./dom.js";
+
+const ON_THEIR_OWN = { fixed: false, held: false, unaided: false, choose: null, chosen: null, reveal: null, onStep: null };
+
+// Takes a role out of the address, at once: the address bar is projected, and "Copy link" copies it.
+export function roleInAddress() {
+  const [, kind, value] = location.hash.match(/^#(teach|join)-?(\w*)$/) ?? [];
+  if (!kind) return null;
+  history.replaceState(history.state, "", location.pathname + location.search);
+  const role = kind === "teach" ? { key: value } : { code: value };
+  keepRole(role);
+  return role;
+}
+
+export class Classroom {
+  role = null; // a Lecturer or a Student
+  #dialog = null;
+
+  // `boards` mounts and unmounts further boards.
+  constructor(board, course, root, boards) {
+    Object.assign(this, { board, course, root, boards });
+    const strip = region(".yv-bar.yv-wrap.yv-class", {}, () => this.role?.signature() ?? null, () => this.role?.strip());
+    const panel = region("", {}, () => this.role?.panelSignature() ?? null, () => this.role?.panel());
+    const doors = region(".yv-bar.yv-class-doors", {}, () => Boolean(this.role), () => !this.role && this.#doors());
+    course.steer({ panel: panel.element, doors: doors.element });
+    this.part = {
+      element: strip.element,
+      update: () => {
+        this.role?.notice();
+        root.classList.toggle("yv-joining", Boolean(this.role?.joining));
+        for (const part of [strip, panel, doors, this.#dialog?.part]) part?.update?.();
+      },
+    };
+  }
+
+  take({ key, code } = recalledRole(), isNew = false) {
+    this.end();
+    if (key) this.role = new Lecturer(this, key, isNew);
+    else if (code !== undefined) this.role = new Student(this, code);
+    this.board.changed();
+  }
+
+  leave(why) {
+    keepRole({});
+    this.take({});
+    if (why) this.board.tell(why);
+  }
+
+  end() {
+    this.role?.stopped.abort();
+    this.role = null;
+    this.#closeDialog();
+    this.course.steer(ON_THEIR_OWN);
+  }
+
+  openDialog(title, part) {
+    this.#closeDialog();
+    const head = el(".yv-bar", {}, el("h2", {}, el("bdi", {}, title)), el(".yv-gap"), button("Close", () => this.#closeDialog()));
+    const element = el("dialog.yv-class-dialog", { "aria-label": title, oncancel: () => this.#closeDialog() }, head, part.element);
+    this.#dialog = { element, part };
+    this.root.append(element);
+    element.showModal();
+    this.board.changed();
+  }
+
+  mountBoard(parentElement, data) {
+    this.#dialog.board = parentElement;
+    this.boards.mount({ parentElement, data: JSON.stringify({ catalogue: this.board.catalogue, ...data }) });
+  }
+
+  #closeDialog() {
+    if (this.#dialog?.board) this.boards.unmount({ parentElement: this.#dialog.board });
+    this.#dialog?.element.close();
+    this.#dialog?.element.remove();
+    this.#dialog = null;
+  }
+
+  #doors() {
+    const taught = Object.entries(recalled("taught") ?? {});
+    return [
+      button("Start class", ({ target }) => this.#start(target), { "data-testid": "start-class", title: "Teach this course live" }),
+      button("Join class", () => this.take({ code: "" })),
+      taught.length > 0 && select("Your classes", [["", "Your classes"], ...taught], "", (key) => this.#teach(key)),
+    ];
+  }
+
+  async #start(pressed) {
+    const [lesson, step] = this.course.place;
+    pressed.disabled = true;
+    try {
+      this.#teach((await (await send("lecturer/start", { lesson, step })).json()).key, true);
+    } catch (error) {
+      this.board.tell(error.message, "error");
+    }
+    pressed.disabled = false;
+  }
+
+  #teach(key, isNew) {
+    keepRole({ key });
+    this.take({ key }, isNew);
+  }
+}
