@@ -13,6 +13,7 @@ from typing import Any
 
 import psutil
 
+from benchmarks import heavy_visitors
 from benchmarks.report import percentile, report
 from benchmarks.students import Student, total_in
 from tests.browser import RunningApp, running_app
@@ -150,6 +151,7 @@ def main() -> None:
             processes(app, "yolo_viz.ui.worker_process")[0].kill()
             TO_CHECK.append(students[0].edit())
             report("the loss worker is killed: the next edit is answered after", TO_CHECK[-1][0] / 1000, "s")
+    heavy_visitors.main()
 
     from yolo_viz import evaluate
 

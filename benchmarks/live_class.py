@@ -103,7 +103,9 @@ def main() -> None:
                 teach("go", place, key=key)
                 time.sleep(4)
                 waits += [pupil.arrived.get(place[:2], began + 60) - began for pupil in pupils]
-            report(f"{STUDENTS} students have the step and its maps: p95", percentile(waits, 95), "s", at_most=1)
+            report(
+                f"{STUDENTS} students have the step and its maps: p95", percentile(waits, 95), "s", at_most=1
+            )
             edit_steadily(f"{STUDENTS} students in class, an edit every 5 s", students, 5, 15, limit=50)
             report("memory", gigabytes(app), "GB", at_most=1.3)
 
@@ -121,7 +123,12 @@ def main() -> None:
             app.process.wait()
             with running_app(folder, port=port):
                 answering.join()
-                report("the server is killed meanwhile: all are stored after", time.monotonic() - began, "s", at_most=5)
+                report(
+                    "the server is killed meanwhile: all are stored after",
+                    time.monotonic() - began,
+                    "s",
+                    at_most=5,
+                )
                 lost = sum(STUDENTS - teach("overview", place, key=key)["answered"] for place in questions)
                 report("answers lost", lost, at_most=0)
                 over.set()

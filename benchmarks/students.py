@@ -71,10 +71,9 @@ class Student:
         self.socket.close()
         self.http.close()
 
-    def post(self, body: str) -> bytes:
-        self.http.request(
-            "POST", "/yolo-viz/api/frame", body, {"Cookie": self.cookie, "Accept-Encoding": "gzip"}
-        )
+    def post(self, body: str | bytes, action: str = "frame", compressed: bool = True) -> bytes:
+        headers = {"Cookie": self.cookie, "Accept-Encoding": "gzip" if compressed else "identity"}
+        self.http.request("POST", f"/yolo-viz/api/{action}", body, headers)
         response = self.http.getresponse()
         reply = response.read()
         self.failed |= response.status != 200

@@ -23,8 +23,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFileRec
 
 from tests.board.driver import BoardDriver
 from tests.browser import ROOT, free_port, running_app, wait_for_port
-from yolo_viz import evaluate, example_scene
-from yolo_viz.ui import upload_memory
+from yolo_viz import InputError, evaluate, example_scene
+from yolo_viz.ui import upload_memory, worker
 
 APP = [sys.executable, "-m", "yolo_viz", "app"]
 HEAVY = example_scene().replace(grid=32, classes=list(range(80)), boxes=example_scene().boxes * 66)
@@ -56,6 +56,7 @@ def servers(tmp_path_factory):
     """Two servers under one sub-path, as docs/serving.md starts them."""
     with contextlib.ExitStack() as stack:
         command = [*APP, "--base-path", "course"]
+        command += [f"--server.allowedHosts={name}" for name in ("127.0.0.1", "course.example")]
         yield [
             stack.enter_context(running_app(tmp_path_factory.mktemp("server"), command=command))
             for _ in range(2)
@@ -109,6 +110,55 @@ def test_a_bad_request_gets_its_cause_and_no_traceback_or_path(app_url, action, 
     assert status == 422
     assert message in text.decode()
     assert not re.search(r"Traceback|\.py\b|pydantic", text.decode())
+
+
+@pytest.mark.parametrize("route", ["api/frame", "lecturer/start", "student/listen"])
+@pytest.mark.parametrize(
+    ("headers", "refused"),
+    [
+        ({"Origin": "http://other.example"}, True),
+        ({"Origin": "null"}, True),
+        ({"Host": "other.example", "Origin": "http://other.example"}, True),
+        ({"Host": "course.example", "Origin": "https://course.example"}, False),
+    ],
+)
+def test_a_foreign_page_or_host_is_refused(servers, route, headers, refused):
+    with contextlib.closing(http.client.HTTPConnection(servers[0].url.removeprefix("http://"))) as connection:
+        connection.request("POST", f"/course/yolo-viz/{route}", b"[]", headers)
+        assert connection.getresponse().status == (403 if refused else 422)
+
+
+@pytest.mark.parametrize(
+    ("headers", "reach"),
+    [
+        ({}, "SameSite=Lax"),
+        ({"X-Forwarded-Proto": "https"}, "SameSite=Lax; Secure"),
+        ({"Sec-Fetch-Dest": "iframe"}, "SameSite=None; Secure; Partitioned"),
+    ],
+)
+def test_the_cookie_suits_https_and_another_sites_frame(app_url, headers, reach):
+    with urllib.request.urlopen(urllib.request.Request(app_url, headers=headers)) as response:
+        cookies = response.headers.get_all("set-cookie")
+    assert next(line for line in cookies if line.startswith("yolo_viz_visitor")).endswith(reach)
+
+
+def test_a_tensorflow_that_cannot_load_is_named_as_the_cause(tmp_path, monkeypatch):
+    (tmp_path / "tensorflow.py").write_text("raise ImportError('libfoo.so is missing')")
+    monkeypatch.setenv("PYTHONPATH", os.fspath(tmp_path), prepend=os.pathsep)
+    monkeypatch.setattr(worker, "_current", None)
+    with pytest.raises(InputError, match=r"TensorFlow could not be loaded: ImportError: libfoo\.so"):
+        worker.call("builtins:len", "")
+    worker.stop()
+
+
+def test_a_large_file_is_opened_apart_with_the_same_answers(app_url):
+    def opened(text):
+        return post(app_url, "open-scene", b'{"file_name": "a.json"}\n' + text)
+
+    for text in (b'{"grid": 5}', b'{"grid": 0}'):
+        status, reply = opened(text + b" " * 2**21)
+        assert status == opened(text)[0]
+        assert reply == opened(text)[1].replace(b", line 1", b"")
 
 
 def test_an_oversized_request_is_refused_before_it_is_sent(app_url):

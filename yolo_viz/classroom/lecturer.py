@@ -104,7 +104,7 @@ def forget_expired(db: Connection) -> None:
     db.execute("DELETE FROM guesses WHERE at < ?", (now - limits.GUESS_SECONDS,))
     expired = db.execute(
         "DELETE FROM classes WHERE steered < ?"
-" OR (steered < ? AND id NOT IN (SELECT class_id FROM students))",
+        " OR (steered < ? AND id NOT IN (SELECT class_id FROM students))",
         (now - limits.KEPT_SECONDS, now - limits.EMPTY_KEPT_SECONDS),
     )
     if expired.rowcount:

@@ -10,7 +10,7 @@ from yolo_viz.io.spreadsheets import csv_bytes
 def results_csv(db: Connection, room: Row) -> bytes:
     steps = db.execute(
         "SELECT * FROM steps WHERE class_id = ? AND id IN (SELECT step_id FROM answers)"
-" ORDER BY lesson, step, id",
+        " ORDER BY lesson, step, id",
         (room["id"],),
     ).fetchall()
     header = ["name", "questions answered", "questions right", "tasks done"]

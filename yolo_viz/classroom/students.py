@@ -116,7 +116,7 @@ def show_work(
             db.execute(
                 "INSERT INTO answers (step_id, student_id, done, boxes) VALUES (?, ?, ?, ?)"
                 " ON CONFLICT DO UPDATE SET done = excluded.done, boxes = excluded.boxes"
-" WHERE excluded.done OR NOT done",
+                " WHERE excluded.done OR NOT done",
                 (step_id(db, seat.room["id"], step), student, done, json.dumps(boxes[: limits.BOXES_SHOWN])),
             )
 

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from yolo_viz.classroom.lecturer import Caller
 from yolo_viz.classroom.steps import ClassStep
 from yolo_viz.errors import InputError
-from yolo_viz.families.settings import Record
+from yolo_viz.io.stored import Stored
 from yolo_viz.io.json_files import parse_model
 from yolo_viz.io.plain_json import to_json
 from yolo_viz.scene.links import Link
@@ -17,7 +17,7 @@ from yolo_viz.ui.endpoints import declared_size
 from yolo_viz.ui.visitor import COOKIE, visitor_named_by
 
 
-class Message(Record):
+class Message(Stored):
     key: str = Field("", max_length=100)  # the lecturer's
     code: str = Field("", max_length=100)  # a student's
     lesson: str = Field("", max_length=200)

@@ -44,7 +44,9 @@ def _act(db: Connection, action: str, caller: Caller, message: Message) -> dict[
         students.set_stuck(db, seat, message.place, message.on)
     elif action == "work":
         board = message.board_json()
-        students.show_work(db, seat, message.place, board, _shares(message) if message.on else [], message.done)
+        students.show_work(
+            db, seat, message.place, board, _shares(message) if message.on else [], message.done
+        )
     else:
         raise InputError("the page asked for something unknown; reload it")
     seat = students.find_seat(db, caller, room) or seat
