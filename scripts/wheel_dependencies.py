@@ -9,4 +9,4 @@ from hatchling.metadata.plugin.interface import MetadataHookInterface
 class RequirementsHook(MetadataHookInterface):
     def update(self, metadata: dict[str, Any]) -> None:
         runtime, _, _ = Path(self.root, "requirements.txt").read_text().partition("# Development")
-        metadata["dependencies"] = runtime.strip().splitlines()
+        metadata["dependencies"] = [line.partition("#")[0].strip() for line in runtime.strip().splitlines()]

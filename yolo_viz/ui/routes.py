@@ -1,5 +1,6 @@
 """The board's transport: plain HTTP beside Streamlit's socket, so that a drag costs no rerun."""
 
+import asyncio
 import contextlib
 import hashlib
 from collections.abc import AsyncIterator
@@ -17,6 +18,9 @@ from yolo_viz.errors import InputError
 from yolo_viz.io.plain_json import to_json
 from yolo_viz.scene.links import parse_link
 from yolo_viz.ui import worker
+from yolo_viz.ui.classes.marking import with_answer_held
+from yolo_viz.ui.classes.routes import class_routes
+from yolo_viz.ui.classes.store import sweep_for_ever
 from yolo_viz.ui.endpoints import base_path, declared_size, endpoint
 from yolo_viz.ui.lessons import lesson_picture
 from yolo_viz.ui.turns import LARGEST_BODY, LIGHT_BYTES, ask_in_turn, ask_with_upload
@@ -36,7 +40,7 @@ async def _action(request: Request) -> Response:
         link = parse_link((await request.body()).decode(errors="replace"))
         reply = to_json({"scene": link.scene.to_fields(), "view": link.view})
     elif action == "frame" and size <= LIGHT_BYTES:
-        reply = await ask_in_turn(request, action, await request.body())
+        reply = await ask_in_turn(request, action, await with_answer_held(request, await request.body()))
     else:
         reply = await ask_with_upload(request, action, size)
     return Response(reply, media_type="application/octet-stream")
@@ -52,6 +56,7 @@ def board_routes() -> list[BaseRoute]:
         Route(base + "yolo-viz/api/{action}", _action, methods=["POST"]),
         Route(base + "yolo-viz/plotly.min.js", _plotly_js),
         Route(base + "yolo-viz/lesson-pictures/{lesson}/{name:path}", lesson_picture),
+        *class_routes(),
         # Streamlit serves its first page at the root only.
         Route(base + "loss", lambda _: RedirectResponse("./")),
         Mount(base + STATIC_URL, StaticFiles(directory=_STATIC)),
@@ -62,7 +67,9 @@ def board_routes() -> list[BaseRoute]:
 async def with_worker(_: Any) -> AsyncIterator[None]:
     """TensorFlow loads while the first visitor's page does."""
     worker.start()
+    sweeping = asyncio.create_task(sweep_for_ever())
     try:
         yield
     finally:
+        sweeping.cancel()
         worker.stop()

@@ -1,7 +1,7 @@
 """Ask the real loss what is right, and keep that from students until Reveal."""
 
 import contextlib
-from sqlite3 import Row
+import sqlite3
 from typing import Any
 
 import orjson
@@ -13,25 +13,29 @@ from yolo_viz.io.plain_json import to_json
 from yolo_viz.lessons.course import served_course
 from yolo_viz.ui.classes.messages import caller_of
 from yolo_viz.ui.classes.store import has_classes, step_at, stored
+from yolo_viz.ui.endpoints import BusyError
 from yolo_viz.ui.turns import ask_in_turn
 
 
-async def is_held(request: Request, line: bytes) -> bool:
-    """Whether a student asks for the frame of a question that their class has yet to reveal."""
-    with contextlib.suppress(InputError, ValueError, LookupError, TypeError):  # the worker says what is wrong
-        view = orjson.loads(line)["view"]
-        if view["lesson"] and has_classes():
-            place = served_course().place(view["lesson"], int(view.get("step", 0)))
-            step = step_at(place.lesson, place.index)
-            return await stored(students.is_held_from, caller_of(request).visitor, step)
-    return False
+async def with_answer_held(request: Request, line: bytes) -> bytes:
+    """A request for a frame, marked as held if a student's class has yet to reveal its step."""
+    # The worker says what is wrong with a request, and trouble with the classes must not stop a lesson.
+    with contextlib.suppress(ValueError, LookupError, TypeError, BusyError, sqlite3.Error):
+        fields = orjson.loads(line)
+        if fields["view"]["lesson"] and not fields.get("held") and has_classes():
+            step = step_at(fields["view"]["lesson"], int(fields["view"].get("step", 0)))
+            if step.kind == "question" and await stored(
+                students.is_held_from, caller_of(request).visitor, step
+            ):
+                return orjson.dumps(fields | {"held": True})
+    return line
 
 
 async def is_done(request: Request, board: dict[str, Any]) -> bool:
     return (await _card(request, board))["done"]
 
 
-async def mark_questions(request: Request, room: Row) -> None:
+async def mark_questions(request: Request, room: sqlite3.Row) -> None:
     """Keep each question's choices and right answers with the class, while its lesson is as it was."""
     for row in await stored(steps.unmarked_questions, room["id"]):
         with contextlib.suppress(InputError):

@@ -8,9 +8,9 @@ from starlette.requests import Request
 from yolo_viz.classroom.lecturer import Caller
 from yolo_viz.classroom.steps import ClassStep
 from yolo_viz.errors import InputError
-from yolo_viz.io.stored import Stored
 from yolo_viz.io.json_files import parse_model
 from yolo_viz.io.plain_json import to_json
+from yolo_viz.io.stored import Stored
 from yolo_viz.scene.links import Link
 from yolo_viz.ui.classes.store import step_at
 from yolo_viz.ui.endpoints import declared_size

@@ -71,7 +71,7 @@ async def sweep_for_ever() -> None:
 def _lessons() -> dict[str, list[ClassStep]]:
     return {
         name: [
-            ClassStep(name, index, step.edition, file.fields["title"], step.kind, len(step.choices))
+            ClassStep(name, index, step.edition, file.title, step.kind, len(step.choices))
             for index, step in file.steps.items()
         ]
         for name, file in served_course().files.items()

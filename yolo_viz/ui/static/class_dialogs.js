@@ -29,7 +29,7 @@ export function openStudents(lecturer) {
           ".yv-bar.yv-wrap",
           {},
           el("span.yv-quiet", {}, `The steps of “${course.lessons[lesson].title}”: ${key.join(", ")}; outlined, where they are. Choose a student to see their board.`),
-          board.view.revealed !== null &&
+          board.presenting &&
             button("Show names", () => lecturer.set({ namesWanted: !lecturer.namesWanted }), { "aria-pressed": lecturer.namesWanted }),
         ),
         students.length === 0 && el("p", {}, "Nobody has joined yet."),

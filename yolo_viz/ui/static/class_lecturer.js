@@ -34,7 +34,7 @@ export class Lecturer {
   }
 
   get showsNames() {
-    return this.board.view.revealed === null || this.namesWanted;
+    return !this.board.presenting || this.namesWanted;
   }
 
   signature() {
@@ -57,7 +57,7 @@ export class Lecturer {
   }
 
   notice() {
-    if (this.board.view.revealed === null) this.namesWanted = false;
+    if (!this.board.presenting) this.namesWanted = false;
   }
 
   set(fields) {
