@@ -88,7 +88,7 @@ def processes(app: RunningApp, module: str) -> list[psutil.Process]:
 
 
 def gigabytes(app: RunningApp) -> float:
-    ours = [psutil.Process(app.process.pid), *processes(app, "yolo_viz.ui.worker_process")]
+    ours = [psutil.Process(app.process.pid), *processes(app, "yolo_viz.worker.process")]
     return sum(process.memory_info().rss for process in ours) / 1e9
 
 
@@ -148,7 +148,7 @@ def main() -> None:
                 ]
                 report("60 press Start: queued or told to wait", sum(told), at_least=60)
                 report("60 press Start: memory beside the trainers", gigabytes(app), "GB", at_most=1.2)
-            processes(app, "yolo_viz.ui.worker_process")[0].kill()
+            processes(app, "yolo_viz.worker.process")[0].kill()
             TO_CHECK.append(students[0].edit())
             report("the loss worker is killed: the next edit is answered after", TO_CHECK[-1][0] / 1000, "s")
     heavy_visitors.main()

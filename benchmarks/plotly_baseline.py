@@ -21,7 +21,7 @@ def maps() -> None:
         boxes=[*scene.boxes, {"xyxy": [10, 10, 60 + 67 * (edits % 5), 90 + 61 * (edits % 3)]}]
     )
     body = json.dumps({"scene": scene.to_fields()}).encode()
-    frame = json.loads(worker.call("yolo_viz.board.actions:answer", "frame", body))
+    frame = json.loads(worker.call("yolo_viz.worker.actions:answer", "frame", body))
     panels = [panel for row in frame["rows"] for panel in row["items"]]
     for column, panel in zip([*st.columns(5), *st.columns(5)], panels, strict=True):
         values = [[value for cell in row for value in cell] for row in panel["values"]]

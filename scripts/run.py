@@ -27,7 +27,7 @@ COMMANDS = {
     "lint": [
         [PYTHON, "-m", "ruff", "check", "."],
         [PYTHON, "-m", "ruff", "format", "--check", "."],
-        [SCRIPTS / "lint-imports"],
+        [SCRIPTS / "lint-imports", "--no-logo"],
         [PYTHON, "-m", "mypy"],
     ],
 }

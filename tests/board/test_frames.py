@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from tests.strategies import any_scene
 from yolo_viz import Scene, evaluate, example_scene, html_report, loss_figure
-from yolo_viz.board.actions import answer
 from yolo_viz.board.comparisons import kept_and_lost
 from yolo_viz.board.exports import tensors_npz
 from yolo_viz.board.frame import frame_of
@@ -20,6 +19,7 @@ from yolo_viz.families.tensors import compiled as graphs
 from yolo_viz.plots.panels import panels_of
 from yolo_viz.scene.prediction_file import with_prediction_file
 from yolo_viz.scene.view import View
+from yolo_viz.worker.actions import answer
 
 pytestmark = pytest.mark.usefixtures("compiled")
 

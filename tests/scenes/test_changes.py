@@ -8,12 +8,12 @@ import pytest
 from PIL import Image
 
 from yolo_viz import InputError, Scene, evaluate, example_scene
-from yolo_viz.board.actions import answer
 from yolo_viz.families import FAMILIES, LOSSES
 from yolo_viz.families.targets import targets_of
 from yolo_viz.scene.changes import changed, with_photo
 from yolo_viz.scene.model import parse_scene
 from yolo_viz.scene.recipes import scene_prediction
+from yolo_viz.worker.actions import answer
 
 pytestmark = pytest.mark.usefixtures("compiled")
 BOXES = [{"xyxy": [10, 20, 70, 50], "class": 0}, {"xyxy": [80, 60, 110, 120], "class": 2}]

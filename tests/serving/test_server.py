@@ -48,7 +48,7 @@ def total(url, scene):
 
 def loss_worker(app):
     children = psutil.Process(app.process.pid).children(recursive=True)
-    return next(child for child in children if "yolo_viz.ui.worker_process" in child.cmdline())
+    return next(child for child in children if "yolo_viz.worker.process" in child.cmdline())
 
 
 @pytest.fixture(scope="module")

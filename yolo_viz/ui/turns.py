@@ -12,10 +12,10 @@ from typing import BinaryIO
 from starlette.requests import Request
 
 from yolo_viz import limits
-from yolo_viz.board.lanes import Lane
 from yolo_viz.ui import worker
 from yolo_viz.ui.endpoints import BusyError
 from yolo_viz.ui.visitor import COOKIE
+from yolo_viz.worker.lanes import Lane
 
 LIGHT_BYTES = 100_000
 _BRISK_BYTES = 2**20
@@ -48,7 +48,7 @@ def _place_in_line(request: Request, size: int) -> Iterator[None]:
 
 
 async def _ask_worker(action: str, line: bytes, lane: Lane, *upload: Path) -> bytes | Lane:
-    call = ("yolo_viz.board.actions:answer", action, line, lane, *upload)
+    call = ("yolo_viz.worker.actions:answer", action, line, lane, *upload)
     return await asyncio.get_running_loop().run_in_executor(_threads[lane], worker.call, *call)
 
 

@@ -23,7 +23,7 @@ class _Worker:
         self._address: Any = None
         self._idle: list[Connection] = []
         self._lock = threading.Lock()
-        self.process = start_child("yolo_viz.ui.worker_process", stdout=subprocess.PIPE)
+        self.process = start_child("yolo_viz.worker.process", stdout=subprocess.PIPE)
         tell_child(self.process, self._key)
 
     def ask(self, request: tuple[str, tuple[Any, ...]]) -> tuple[Any, Exception | None]:

@@ -1,4 +1,4 @@
-"""The worker's end: see worker.py."""
+"""The worker's end of its connections to the server."""
 
 import contextlib
 import os
@@ -45,7 +45,7 @@ def main() -> None:
     except InputError as error:
         os.write(to_server, pickle.dumps(error))
         return
-    from yolo_viz.board import actions
+    from yolo_viz.worker import actions
 
     actions.prepare()
     with Listener(authkey=key, backlog=64) as listener:

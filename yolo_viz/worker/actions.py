@@ -15,8 +15,6 @@ from yolo_viz.board.comparisons import kept_and_lost
 from yolo_viz.board.evaluation import descend, evaluate
 from yolo_viz.board.exports import html_report, tensors_npz
 from yolo_viz.board.frame import frame_of
-from yolo_viz.board.lanes import Lane
-from yolo_viz.board.opening import opened
 from yolo_viz.errors import InputError
 from yolo_viz.families.tensors.compiled import compile_from_now_on
 from yolo_viz.io.json_files import faults_named, parse_json, validate
@@ -32,6 +30,8 @@ from yolo_viz.scene.links import link_text
 from yolo_viz.scene.model import Scene, parse_scene
 from yolo_viz.scene.prediction_file import with_prediction_file
 from yolo_viz.scene.view import View
+from yolo_viz.worker.lanes import Lane
+from yolo_viz.worker.opening import opened
 
 _LIGHT_VALUES = 60_000  # a scene of this weight takes a few milliseconds
 _VERDICTS = ("total", "terms", "flags", "inspection")  # they could answer a lesson's question
