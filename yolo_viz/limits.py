@@ -22,3 +22,4 @@ PHOTO_BYTES = 64 * 2**20
 PHOTO_PIXELS = 110_000_000
 PHOTO_SIDE_KEPT = 1280  # a scene stores its photo no larger than this
 LINK_LENGTH = 6000
+CHECKED_LOSS_VALUES = 500_000  # in one image's prediction

@@ -7,6 +7,7 @@ import typer
 from yolo_viz.cli import app, loss
 from yolo_viz.cli.audit import audit
 from yolo_viz.cli.check import check
+from yolo_viz.cli.check_loss import check_loss
 from yolo_viz.cli.predict import predict
 from yolo_viz.cli.streams import make_streams_safe
 from yolo_viz.cli.train import train
@@ -24,6 +25,7 @@ def describe() -> None:
 
 cli.command()(audit)
 cli.command()(check)
+cli.command()(check_loss)
 cli.command()(train)
 cli.command()(predict)
 
