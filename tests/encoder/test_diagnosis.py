@@ -3,9 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from tests.encoder.reference import CASES, encode, load_case, make_scene
+from tests.encoder.reference import CASES, VARIANTS, encode, load_case, make_scene
 from yolo_viz import InputError, Scene, check_target, encode_target, fit_layouts
-from yolo_viz.checks.encoder.mistakes import MISTAKES
 from yolo_viz.checks.encoder.probes import revealing_scenes
 from yolo_viz.layouts.layout import PRESETS, as_layout
 
@@ -22,7 +21,7 @@ def test_case(name):
     assert bool(diagnosis.differing_cells) == bool(mistakes)
 
 
-@pytest.mark.parametrize("code", MISTAKES)
+@pytest.mark.parametrize("code", VARIANTS)
 def test_the_revealing_scene_shows_each_mistake_beyond_doubt(code):
     scene = revealing_scenes(list("abcde"), 7)[0]
     diagnosis = check_target(scene, encode_target(scene, "darkflow", [code]), "darkflow")
@@ -86,6 +85,7 @@ def changed(place, value):
         (RIGHT.astype(np.int64), "int64"),
         (RIGHT.astype(bool), "right cells: x, y, w, h"),
         (RIGHT * 1.0005, "small"),
+        (RIGHT + [0, 0, 0, 1 / 700, 0, 0, 0, 0] * RIGHT[..., :1], "a pixel added"),
         (np.roll(RIGHT, -1, axis=-1), "another layout: x y w h classes conf"),
     ],
 )
@@ -128,14 +128,14 @@ def test_shapes_and_containers(tensor, more):
 @pytest.mark.parametrize(
     ("tensor", "message"),
     [
-        (RIGHT[..., :7], r"has shape \(7, 7, 7\); expected \(7, 7, 8\)"),
+        (RIGHT[..., :7], r"cannot judge shape \(7, 7, 7\); expected \(7, 7, 8\)"),
         (RIGHT[:6], r"expected \(7, 7, 8\)"),
         (np.zeros((14, 14, 8)), "set the grid to 14"),
         (np.zeros((14, 14, 2)), "set the grid to 14"),
         (RIGHT.transpose(2, 0, 1), "channels come first"),
         (np.stack([RIGHT] * 4), "a batch of 4"),
         ({"a": RIGHT, "b": RIGHT}, "pick one of 'a', 'b'"),
-        (np.float32(1), r"has shape \(\)"),
+        (np.float32(1), r"cannot judge shape \(\)"),
         (np.zeros((0, 7, 7, 8)), "expected"),
         (None, "no regular array"),
         ([[1, 2], [3]], "no regular array"),
@@ -193,7 +193,7 @@ def test_only_darknet_may_skip_a_sliver():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_each_preset_is_recognised(preset):
-    fits = fit_layouts(SCENE, encode(SCENE, PRESETS[preset].to_fields()))
+    fits = fit_layouts(SCENE, encode_target(SCENE, preset))
     assert preset in [found.preset for found in fits if not found.mistakes]
 
 

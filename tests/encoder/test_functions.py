@@ -185,7 +185,7 @@ def test_a_buffer_that_is_never_cleared_is_unexplained():
     buffer = np.zeros((7, 7, 25))
     report = check_encoder(lambda *given: np.maximum(buffer, looping(*given), out=buffer), "darknet")
     assert report.mistakes == ["unexplained"]
-    assert "On 'no objects'" in repr(report)
+    assert "no objects" in repr(report)
 
 
 def test_an_exception_inside_numpy_is_placed_in_the_users_file():

@@ -24,7 +24,9 @@ def check(
     ],
     layout: Annotated[
         str,
-        typer.Option(help="A preset such as darknet, a JSON file, or auto to list the layouts that fit."),
+        typer.Option(
+            help="A preset (darknet, keras-yolo3, ...), a JSON file, or auto to list the layouts that fit."
+        ),
     ],
     array: Annotated[
         list[str] | None, typer.Option(help="Which array of a .npz. Repeat it to join several, in order.")
@@ -37,12 +39,12 @@ def check(
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Name the mistake in a target tensor. Exits 0 if it is correct, 1 if not, 2 on bad input."""
+    """Name the mistake in a target tensor. Exits 0 if correct, 1 if wrong or not judged, 2 on bad input."""
     from yolo_viz.checks.encoder.diagnosis import check_target
     from yolo_viz.checks.encoder.fitting import fit_layouts
     from yolo_viz.io.arrays import parse_arrays
     from yolo_viz.io.json_files import read_bytes
-    from yolo_viz.layouts.layout import as_layout
+    from yolo_viz.layouts.layout import as_layout, is_auto
     from yolo_viz.scene.model import load_scene
 
     scene, name = load_scene(scene_file), str(target_file)
@@ -53,9 +55,11 @@ def check(
         )
     arrays = {key: arrays[key] for key in array or arrays}
 
-    if layout.lower() == "auto":
+    if is_auto(layout):
         fits = fit_layouts(scene, arrays, name, batch_index)
-        lines = [f"Fits {found}" for found in fits] or ["No layout fits, and no preset with known mistakes."]
+        lines = [f"Fits {found}" for found in fits] or [
+            "Cannot judge: no layout fits, even with known mistakes."
+        ]
         print(json.dumps({"layouts": [found.to_fields() for found in fits]}) if as_json else "\n".join(lines))
         raise typer.Exit(0 if any(not found.mistakes for found in fits) else 1)
 
@@ -80,8 +84,11 @@ def _lines(diagnosis: "Diagnosis") -> Iterator[str]:
     if cells:
         yield f"\nCells that differ: {len(cells)}. Each channel shows your value, then the right one."
     for cell in cells[:_CELLS_SHOWN]:
+        place = ", ".join(
+            f"{axis} {cell[axis]}" for axis in ("scale", "row", "column", "anchor") if axis in cell
+        )
         changes = zip(cell["channels"], cell["found"], cell["expected"], strict=True)
         listed = ", ".join(f"{name} {float(found):.5g} -> {right:.5g}" for name, found, right in changes)
-        yield f"  row {cell['row']}, column {cell['column']}: {listed}"
+        yield f"  {place}: {listed}"
     if len(cells) > _CELLS_SHOWN:
         yield "  --json lists the rest."

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, RootModel, model_validator
 
 from yolo_viz import limits
 from yolo_viz.errors import InputError
-from yolo_viz.families.settings import Record, ScaleAnchors, Side
+from yolo_viz.families.family import ScaleAnchors
 from yolo_viz.io.json_files import FieldError, parse_json, read_bytes, validate
+from yolo_viz.io.stored import Pixels, Stored
 
 BOX = ("x", "y", "w", "h")
 MOST_BLOCKS = 100
@@ -32,7 +33,7 @@ _AnyCase = BeforeValidator(_as_typed)
 _GridIsCell = BeforeValidator(lambda word: word.replace("grid", "cell") if isinstance(word, str) else word)
 
 
-class Layout(Record):
+class Layout(Stored):
     """The order of a tensor's channels and axes, and the units of its boxes."""
 
     channels: tuple[Annotated[Block, _AnyCase], ...] = Field(max_length=MOST_BLOCKS)
@@ -42,9 +43,9 @@ class Layout(Record):
     channels_first: bool = False
     in_blocks: bool = False  # flat, with all cells' classes, confidences and boxes each kept together
     batch_index: int | None = Field(None, ge=0)  # which image of a batch is the scene
-    input_size: tuple[Side, Side] | None = None  # `pixels` are those of the image resized to this
+    input_size: tuple[Pixels, Pixels] | None = None  # `pixels` are those of the image resized to this
     letterbox: Annotated[bool | Literal["top-left"], _AnyCase] = False  # padded to the input, not stretched
-    strides: tuple[Side, ...] = Field((), max_length=limits.SCALES)  # none: one S x S grid
+    strides: tuple[Pixels, ...] = Field((), max_length=limits.SCALES)  # none: one S x S grid
     anchors: tuple[ScaleAnchors, ...] = ()  # [scale][anchor] (w, h) in pixels of the input
     shared_slots: bool = False  # a repeated box may hold another object of the cell's class
     one_based: bool = False  # may subtract 1 from the corners, and keep them off the last pixel
@@ -60,6 +61,8 @@ class Layout(Record):
             raise FieldError(["anchors"], "needs `strides`, and one list of [w, h] anchors for each stride")
         if self.size_base == "anchor" and not self.anchors:
             raise FieldError(["wh"], "log-anchor needs `anchors` and `strides`")
+        if self.in_blocks and (self.strides or self.channels_first):
+            raise FieldError(["in_blocks"], "goes with neither `strides` nor `channels_first`")
         return self
 
     @property
@@ -85,6 +88,15 @@ class Layout(Record):
             names += [f"{stem} {repeat + 1}" if repeat else stem for stem in stems]
         return names
 
+    def __str__(self) -> str:
+        parts = [" ".join(self.channels), f"xy: {self.xy}", f"wh: {self.wh}"]
+        switches = ("columns_first", "channels_first", "in_blocks", "letterbox")
+        parts += [name.replace("_", " ") for name in switches if getattr(self, name)]
+        parts += ["at the top left"] * (self.letterbox == "top-left")
+        parts += ["input {}x{}".format(*self.input_size)] if self.input_size else []
+        parts += [f"strides {', '.join(map(str, self.strides))}"] if self.strides else []
+        return "; ".join(parts)
+
     def to_fields(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)
 
@@ -92,6 +104,12 @@ class Layout(Record):
 def _preset(channels: str, xy: str, wh: str, **more: Any) -> Layout:
     return Layout.model_validate({"channels": channels.split(), "xy": xy, "wh": wh, **more})
 
+
+_COCO_ANCHORS = [
+    [(116, 90), (156, 198), (373, 326)],
+    [(30, 61), (62, 45), (59, 119)],
+    [(10, 13), (16, 30), (33, 23)],
+]
 
 # By GitHub repository. The owner or the repository's name alone also picks one.
 PRESETS = {
@@ -106,10 +124,19 @@ PRESETS = {
     ),
     "thtrieu/darkflow": _preset("classes conf conf" + " x y w h" * 2, "cell", "sqrt-image"),
     "tanjeffreyz/yolo-v1": _preset(
-        "classes" + " x y w h conf" * 2, "offset-image", "image", shared_slots=True
+        "classes" + " x y w h conf" * 2, "offset-image", "image", input_size=(448, 448), shared_slots=True
     ),
     "DeepBaksuVision/You_Only_Look_Once": _preset(
         "conf x y w h class-index", "cell", "image", columns_first=True
+    ),
+    "Tshzzz/pytorch_yolov1": _preset(
+        "classes conf conf" + " x y w h" * 2, "grid", "sqrt-cell", channels_first=True
+    ),
+    "yjh0410/new-YOLOv1_PyTorch": _preset(
+        "conf class-index x y w h box-weight", "cell", "log-pixels", strides=[32]
+    ),
+    "qqwweee/keras-yolo3": _preset(
+        "x y w h conf classes", "image", "image", strides=[32, 16, 8], anchors=_COCO_ANCHORS
     ),
 }
 
@@ -131,16 +158,20 @@ PREDICTION_PRESETS = {
 LayoutLike = Layout | Mapping[str, Any] | str | Path
 
 
-def parse_layout(data: bytes, name: str) -> Layout:
-    """A layout file: the layout itself, or any object that holds one under `layout`."""
+def parse_layout(data: bytes, name: str, holder: str = "layout") -> Layout:
+    """A layout file: the layout itself, or any object that holds one under the key `holder`."""
     fields = parse_json(data, name)
-    if isinstance(fields, dict) and "layout" in fields:
-        return validate(_LayoutHolder, {"layout": fields["layout"]}, name, data).layout
+    if isinstance(fields, dict) and holder in fields:
+        return validate(_Layouts, {holder: fields[holder]}, name, data).root[holder]
     return validate(Layout, fields, name, data)
 
 
-class _LayoutHolder(Record):
-    layout: Layout
+_Layouts = RootModel[dict[str, Layout]]
+
+
+def is_auto(layout: LayoutLike) -> bool:
+    """Whether the layout is to be read off the tensor."""
+    return isinstance(layout, str) and _as_typed(layout) == "auto"
 
 
 def as_layout(layout: LayoutLike) -> Layout:

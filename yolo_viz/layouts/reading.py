@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
@@ -20,14 +21,19 @@ _ARRAYS_NAMED = 8
 
 @dataclass(frozen=True, eq=False)
 class GivenTensor:
-    """Someone's tensor, as float64 [row, column, channel]."""
+    """Someone's tensor, as float64 [row, column, channel]; or [slot, channel] if its layout has strides."""
 
     values: np.ndarray
     dtype: np.dtype  # what it came as
+    in_order: bool = True  # whether its scales came in the layout's order
 
     @property
     def tolerance(self) -> float:
         return _HALF_PRECISION.get(self.dtype.name, TOLERANCE)
+
+    @property
+    def is_half_precision(self) -> bool:
+        return self.dtype.name in _HALF_PRECISION or self._rounded_to_bits is not None
 
     def agree(self, found: np.ndarray, expected: np.ndarray | float) -> np.ndarray:
         """Elementwise. Not-a-number agrees with nothing."""
@@ -42,7 +48,7 @@ class GivenTensor:
         """A half-precision tensor is often widened to be saved. Its values still show what it was."""
         if self.dtype.kind != "f" or self.dtype.name in _HALF_PRECISION:
             return None
-        digits = np.frexp(self.values[np.isfinite(self.values)])[0]
+        digits = np.frexp(self.values[np.isfinite(self.values) & (self.values != 0)])[0]
         return next((bits for bits in _SIGNIFICANT_BITS if not (np.ldexp(digits, bits) % 1).any()), None)
 
 
@@ -125,22 +131,33 @@ def read_target(
     if len(fitting) > 1:
         raise InputError(f"{name}: several arrays have the shape of a target; pick one of {_listed(fitting)}")
     [batch] = fitting.values()
-    if layout.batch_index is None and len(batch) > 1:
-        shape = expected_shape(layout, grid, class_count)
-        raise InputError(
-            f"{name}: a batch of {len(batch)} targets where one of shape {shape} is expected; "
-            "give the batch index of this scene"
-        )
-    if (layout.batch_index or 0) >= len(batch):
-        raise InputError(f"{name}: no batch index {layout.batch_index} in a batch of {len(batch)}")
-    values = batch[layout.batch_index or 0].astype(np.float64).reshape(grid, grid, depth)
+    values = one_of_batch(batch, layout, name).astype(np.float64)
+    values = (_from_blocks(values, layout, class_count) if layout.in_blocks else values).reshape(
+        grid, grid, -1
+    )
     return GivenTensor(values.swapaxes(0, 1) if layout.columns_first else values, batch.dtype)
 
 
-def as_stored(values: np.ndarray, layout: Layout) -> np.ndarray:
-    """A [row, column, channel] tensor with its axes in the layout's order."""
-    values = values.swapaxes(0, 1) if layout.columns_first else values
-    return np.ascontiguousarray(np.moveaxis(values, -1, 0) if layout.channels_first else values, np.float32)
+def one_of_batch(batch: np.ndarray, layout: Layout, name: str) -> np.ndarray:
+    if layout.batch_index is None and len(batch) > 1:
+        raise InputError(
+            f"{name}: a batch of {len(batch)} where one image is expected; give the batch index of this scene"
+        )
+    if (layout.batch_index or 0) >= len(batch):
+        raise InputError(f"{name}: no batch index {layout.batch_index} in a batch of {len(batch)}")
+    return batch[layout.batch_index or 0]
+
+
+def block_ends(layout: Layout, class_count: int) -> np.ndarray:
+    """The channels before which a run of classes, of confidences or of boxes ends."""
+    kinds = ("box" if role in BOX else role for role in layout.roles(class_count))
+    return np.cumsum([len(list(run)) for _, run in groupby(kinds)])[:-1]
+
+
+def _from_blocks(misread: np.ndarray, layout: Layout, class_count: int) -> np.ndarray:
+    """[cell, channel], from a flat tensor in blocks that was merely reshaped to that."""
+    blocks = np.split(misread.ravel(), block_ends(layout, class_count) * len(misread))
+    return np.hstack([block.reshape(len(misread), -1) for block in blocks])
 
 
 def expected_shape(layout: Layout, grid: int, class_count: int) -> tuple[int, int, int]:
@@ -148,20 +165,27 @@ def expected_shape(layout: Layout, grid: int, class_count: int) -> tuple[int, in
     return (depth, grid, grid) if layout.channels_first else (grid, grid, depth)
 
 
+def shapes_of(arrays: Mapping[str, np.ndarray]) -> str:
+    return ", ".join(
+        f"{key[:40]} {array.shape}".strip() for key, array in islice(arrays.items(), _ARRAYS_NAMED)
+    )
+
+
 def _listed(arrays: Mapping[str, np.ndarray]) -> str:
     return ", ".join(f"'{key[:40]}'" for key in list(arrays)[:_ARRAYS_NAMED])
 
 
 def _wrong_shape(arrays: Mapping[str, np.ndarray], layout: Layout, grid: int, class_count: int) -> str:
-    shapes = [f"{key[:40]} {array.shape}".strip() for key, array in list(arrays.items())[:_ARRAYS_NAMED]]
     depth = len(layout.roles(class_count))
     message = (
-        f"has shape {', '.join(shapes)}; expected {expected_shape(layout, grid, class_count)} "
+        f"cannot judge shape {shapes_of(arrays)}; expected {expected_shape(layout, grid, class_count)} "
         f"for a {grid}x{grid} grid and {class_count} classes in this layout"
     )
     if any(batch.shape[-1] == depth for _, batch in batches(arrays, grid, not layout.channels_first)):
         where = "last" if layout.channels_first else "first"
         return f"{message}. Its channels come {where}: set channels_first to {str(where == 'first').lower()}"
+    if sum(array.ndim > 3 for array in arrays.values()) > 1:
+        return f"{message}. Anchor targets need a layout with `strides` and `anchors`, as keras-yolo3"
     for array in arrays.values():
         sides = array.shape[-2:] if layout.channels_first else array.shape[-3:-1]
         if len(sides) == 2 and sides[0] == sides[1] != grid:

@@ -1,13 +1,16 @@
 """Call someone's encoder function with a scene, giving each parameter what its name asks for."""
 
 import inspect
+import math
 import re
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from yolo_viz.checks.encoder.setup import grid_of
 from yolo_viz.errors import InputError
+from yolo_viz.layouts.layout import Layout
 from yolo_viz.scene.model import Scene
 
 _OF_IMAGE = r"((image|img|im|orig|original)_?)?"
@@ -17,11 +20,12 @@ _NAMES = {
     "labels": r"(gt_|true_)?(labels?|classes|cls|(class|label|category)_?(ids?|indices|idxs?|labels))",
     "width": _OF_IMAGE + "(w|width)",
     "height": _OF_IMAGE + "(h|height)",
-    "shape": _OF_IMAGE + "(shape|hw)",
+    "shape": _OF_IMAGE + "(shape|hw)|input_shape",
     "size": _OF_IMAGE + "wh",
     "image": "image|img",
     "grid": "s|grid(_size|_num)?",
     "classes": "(?-i:C)|nc|(n|num)_?class(es)?|class_(num|count)",
+    "anchors": "anchors",
 }
 _OF_THE_IMAGE = {"width", "height", "shape", "size", "image", "scene"}
 _ADVICE = "wrap it, as in `lambda boxes, labels, width, height: encode(...)`"
@@ -56,9 +60,10 @@ class Caller:
     def takes_image_size(self) -> bool:
         return bool(_OF_THE_IMAGE & set(self.roles.values()))
 
-    def __call__(self, scene: Scene) -> Any:
+    def __call__(self, scene: Scene, layout: Layout | None = None) -> Any:
         """The arguments are made anew for each call, as encoders often change them in place."""
         rows = np.array([(*box.xyxy, box.class_index) for box in scene.boxes], np.float64).reshape(-1, 5)
+        anchors = [anchor for scale in layout.anchors for anchor in scale] if layout else []
         values = {
             "scene": scene,
             "boxes": rows[:, :4].copy() if "labels" in self.roles.values() else rows,
@@ -68,8 +73,9 @@ class Caller:
             "shape": (scene.height, scene.width),
             "size": (scene.width, scene.height),
             "image": np.zeros((scene.height, scene.width, 3), np.uint8),
-            "grid": scene.grid,
+            "grid": grid_of(scene),
             "classes": len(scene.classes),
+            "anchors": np.array(sorted(anchors, key=math.prod)),  # as in Darknet's configuration files
         }
         by_position = [values[role] for p, role in self.roles.items() if p.kind is p.POSITIONAL_ONLY]
         by_name = {p.name: values[role] for p, role in self.roles.items() if p.kind is not p.POSITIONAL_ONLY}

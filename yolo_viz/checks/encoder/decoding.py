@@ -2,32 +2,28 @@
 
 import numpy as np
 
-from yolo_viz.checks.encoder.draft import Setup
-from yolo_viz.geometry import Grid
+from yolo_viz import limits
+from yolo_viz.checks.encoder.matching import Matcher, classes_in
+from yolo_viz.checks.encoder.setup import Setup
 
 
-def decode_target(values: np.ndarray, setup: Setup) -> np.ndarray:
-    """[object, 5] rows of x0, y0, x1, y1, class from a [row, column, channel] tensor."""
-    layout, cells = setup.layout, setup.grid
-    values = np.clip(np.nan_to_num(values), -1e6, 1e6)
-    cell = np.indices((cells, cells))[::-1].transpose(1, 2, 0)  # [row, column, xy]
+def read_boxes(setup: Setup, slots: np.ndarray, xywh: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The centres and extents, as fractions of the input, of the boxes stored in some slots."""
+    scale, cell, anchor = setup.slots.place(slots)
+    units = setup.units(scale, setup.anchor_sizes[setup.first_anchors[scale] + anchor])
+    return units.read_centre(xywh[:, :2], cell), units.read_size(xywh[:, 2:])
+
+
+def decode_target(setup: Setup, matcher: Matcher) -> np.ndarray:
+    """[object, 5] rows of x0, y0, x1, y1, class, in the scene's pixels."""
     confidences = setup.channels["conf"]
-    present = values[..., confidences[0]] > 0.5 if len(confidences) else values.any(axis=-1)
-    if len(setup.class_blocks):
-        bits = values[..., setup.class_blocks[0]]
-        classes = np.where(bits.any(axis=-1), bits.argmax(axis=-1), -1)
-    else:
-        classes = values[..., setup.channels["class-index"][:1]].sum(axis=-1).round()
-
+    slots = np.flatnonzero(matcher.by_slot[:, confidences[0]] > 0.5 if len(confidences) else matcher.filled)
+    vectors = np.clip(np.nan_to_num(matcher.by_slot[slots]), -limits.MAGNITUDE, limits.MAGNITUDE)
     decoded = []
-    for slot in setup.slots if layout.shared_slots else setup.slots[:1]:
-        xy, wh = values[..., slot[:2]], values[..., slot[2:]]
-        if layout.xy == "cell":
-            offsets = xy
-        elif layout.xy == "offset-image":
-            offsets = xy * cells
-        else:
-            offsets = xy / setup.units[layout.xy] * cells - cell
-        sizes = (wh**2 if layout.wh == "sqrt-image" else wh) / setup.size_unit * cells
-        decoded.append(Grid.v1(cells, setup.image_size).decode(np.dstack([present, offsets, sizes, classes])))
+    for box in setup.box_channels if setup.layout.shared_slots else setup.box_channels[:1]:
+        centres, extents = read_boxes(setup, slots, vectors[:, box])
+        fractions = setup.framing.undo(np.hstack([centres - extents / 2, centres + extents / 2]))
+        decoded.append(
+            np.column_stack([fractions * np.tile(setup.image_size, 2), classes_in(vectors, setup)])
+        )
     return np.unique(np.concatenate(decoded), axis=0)

@@ -9,85 +9,63 @@ from typing import Any
 
 import numpy as np
 
-from yolo_viz.checks.encoder.clues import clues
+from yolo_viz.checks.encoder.clues import clues, is_plainly_wrong
 from yolo_viz.checks.encoder.decoding import decode_target
-from yolo_viz.checks.encoder.draft import Draft, Setup, Slip, conventions
-from yolo_viz.checks.encoder.matching import Matcher, write
-from yolo_viz.checks.encoder.mistakes import MISTAKES, UNEXPLAINED, slips_in
+from yolo_viz.checks.encoder.draft import Draft, Slip, conventions
+from yolo_viz.checks.encoder.evidence import matcher_of, read_evidence, stored
+from yolo_viz.checks.encoder.fitting import LayoutFit, fit_layouts, presets_of_that_shape
+from yolo_viz.checks.encoder.matching import Matcher
+from yolo_viz.checks.encoder.mistakes import MISTAKES, slips_in
 from yolo_viz.checks.encoder.probes import revealing_scenes
-from yolo_viz.checks.encoder.search import Cause, codes, find_causes, fit
+from yolo_viz.checks.encoder.search import Cause, SearchResult, codes, explain, fit
+from yolo_viz.checks.encoder.setup import Setup, grid_of
+from yolo_viz.checks.encoder.verdict import Verdict
 from yolo_viz.errors import InputError
-from yolo_viz.layouts.layout import LayoutLike, as_layout
-from yolo_viz.layouts.reading import GivenTensor, as_arrays, as_stored, read_target
+from yolo_viz.layouts.layout import Layout, LayoutLike, as_layout, is_auto
+from yolo_viz.layouts.reading import as_arrays
 from yolo_viz.scene.model import Scene
 
 _CHANNELS_LISTED = 50  # for each differing cell
-_ALTERNATIVES_NAMED = 3
 _RIVALS_COMPARED = 12
-
-
-class Verdict:
-    """What the causes that fit come to. True when the encoding is correct."""
-
-    causes: list[Cause]
-
-    @property
-    def mistakes(self) -> list[str]:
-        """The codes of the likeliest cause. Empty when correct."""
-        return codes(self.causes[0]) if self.causes else [UNEXPLAINED]
-
-    @property
-    def alternatives(self) -> list[list[str]]:
-        """Other sets of codes that fit as well."""
-        return [list(found) for found in dict.fromkeys(tuple(codes(cause)) for cause in self.causes)][1:]
-
-    @property
-    def correct(self) -> bool:
-        return not self.mistakes
-
-    @property
-    def fixes(self) -> dict[str, str]:
-        """The right formula for each mistake."""
-        return {code: MISTAKES[code].formula for code in self.mistakes if code in MISTAKES}
-
-    def __bool__(self) -> bool:
-        return self.correct
-
-    def _explained(self) -> str:
-        """Follows "is wrong"."""
-        if not self.causes:
-            return ", and no one or two known mistakes reproduce it (unexplained)."
-        told = "; and ".join(
-            f"{MISTAKES[slip.code].explanation} ({', '.join(filter(None, [slip.code, slip.variant]))})"
-            for slip in self.causes[0]
-        )
-        if not self.alternatives:
-            return f": {told}."
-        rivals = [" with ".join(found) for found in self.alternatives[:_ALTERNATIVES_NAMED]]
-        more = len(self.alternatives) - len(rivals)
-        rivals += [f"{more} more"] if more else []
-        return f", perhaps because {told}. These boxes cannot tell that from {', or '.join(rivals)}."
 
 
 @dataclass(eq=False, repr=False)
 class Diagnosis(Verdict):
-    """The verdict on one tensor. Its arrays are [row, column, channel], whatever the layout's axes."""
+    """The verdict on one tensor. Its arrays are [row, column, channel], or [slot, channel] with strides."""
 
     setup: Setup
     matcher: Matcher
+    layout_note: str = ""
 
     @cached_property
-    def causes(self) -> list[Cause]:  # type: ignore[override]
-        return find_causes([(self.setup, self.matcher)])
+    def searched(self) -> SearchResult:  # type: ignore[override]
+        return explain([(self.setup, self.matcher)])
+
+    @property
+    def layout(self) -> Layout:  # type: ignore[override]
+        return self.setup.layout
+
+    @cached_property
+    def is_plainly_wrong(self) -> bool:  # type: ignore[override]
+        return is_plainly_wrong(self.matcher, self._nearest(self.setup.to_whole_pixels()))
 
     @property
     def theirs(self) -> np.ndarray:
         return self.matcher.target.values
 
     @cached_property
+    def _as_judged(self) -> Setup:
+        return self.setup.to_whole_pixels() if self.searched.whole_pixels else self.setup
+
+    @cached_property
     def right(self) -> np.ndarray:
         """The correct tensor that is most like theirs."""
-        options = [self.matcher.nearest(Draft(self.setup, way)) for way in conventions(self.setup.layout)]
+        return self._nearest(self._as_judged)
+
+    def _nearest(self, setup: Setup) -> np.ndarray:
+        options = [self.matcher.nearest_tensor(Draft(setup, way)) for way in conventions(setup.layout)]
+        if len(options) == 1:
+            return options[0]
         return min(options, key=lambda right: np.count_nonzero(self._differs_from(right)))
 
     @cached_property
@@ -95,16 +73,18 @@ class Diagnosis(Verdict):
         return self._differs_from(self.right)
 
     def _differs_from(self, right: np.ndarray) -> np.ndarray:
-        return ~self.matcher.target.agree(self.theirs, right)
+        differs = self.theirs != right  # few do, and `agree` is slow on a million values
+        differs[differs] = ~self.matcher.target.agree(self.theirs[differs], right[differs])
+        return differs
 
     @property
     def boxes(self) -> np.ndarray:
         """Their tensor decoded: [object, 5] rows of x0, y0, x1, y1, class."""
-        return decode_target(self.theirs, self.setup)
+        return decode_target(self.setup, self.matcher)
 
     @property
     def verdict(self) -> str:
-        return "The tensor is correct." if self.correct else f"The tensor is wrong{self._explained()}"
+        return self._in_words("tensor")
 
     @cached_property
     def clues(self) -> list[str]:
@@ -117,9 +97,9 @@ class Diagnosis(Verdict):
         if not self.correct:
             return []
         revealing = self._revealing[0]
-        there = [(revealing, _matcher_for(revealing, ()))]
+        there = [(revealing, matcher_of(Draft(revealing)))]
         slips = slips_in(self.setup.layout)
-        hidden = (slip for slip in slips if fit((slip,), [(self.setup, self.matcher)]))
+        hidden = (slip for slip in slips if fit((slip,), [(self._as_judged, self.matcher)]))
         return list(dict.fromkeys(slip.code for slip in hidden if not fit((slip,), there)))
 
     @cached_property
@@ -134,23 +114,26 @@ class Diagnosis(Verdict):
 
     @cached_property
     def _revealing(self) -> list[Setup]:
-        scenes = revealing_scenes(self.setup.scene.classes, self.setup.grid)
+        scenes = revealing_scenes(self.setup.scene.classes, grid_of(self.setup.scene), self.layout)
         return [Setup(scene, self.setup.layout) for scene in scenes]
 
     @property
     def differing_cells(self) -> list[dict[str, Any]]:
-        """For each cell that differs: its row and column, and the channels' names, right and found values."""
-        names = self.setup.channel_names
+        """For each slot that differs: its place, and the channels' names, right and found values."""
+        names, depth = self.setup.channel_names, self.setup.depth
+        differs, right = self.differs.reshape(-1, depth), self.right.reshape(-1, depth)
+        slots = np.flatnonzero(differs.any(axis=-1))
+        places = (part.tolist() for part in self.setup.slots.place(slots))
         cells = []
-        for row, column in np.argwhere(self.differs.any(axis=-1)).tolist():
-            channels = np.flatnonzero(self.differs[row, column])[:_CHANNELS_LISTED]
+        for slot, scale, (column, row), anchor in zip(slots, *places, strict=True):
+            channels = np.flatnonzero(differs[slot])[:_CHANNELS_LISTED]
+            place = {"scale": scale, "row": row, "column": column, "anchor": anchor}
             cells.append(
-                {
-                    "row": row,
-                    "column": column,
+                (place if self.layout.anchors else {"row": row, "column": column})
+                | {
                     "channels": [names[channel] for channel in channels],
-                    "expected": _for_json(self.right[row, column, channels]),
-                    "found": _for_json(self.theirs[row, column, channels]),
+                    "expected": _for_json(right[slot, channels]),
+                    "found": _for_json(self.matcher.by_slot[slot, channels]),
                 }
             )
         return cells
@@ -160,6 +143,7 @@ class Diagnosis(Verdict):
         shown = {"width", "height", "classes", "grid", "boxes"}
         return {
             "correct": self.correct,
+            "judged": self.judged,
             "mistakes": self.mistakes,
             "alternatives": self.alternatives,
             "verdict": self.verdict,
@@ -178,13 +162,8 @@ def _for_json(values: np.ndarray) -> list[float | str]:
     return [round(value, 6) if math.isfinite(value) else str(value) for value in values.tolist()]
 
 
-def _matcher_for(setup: Setup, cause: Cause) -> Matcher:
-    values = write(Draft(setup, cause))
-    return Matcher(GivenTensor(values, values.dtype))
-
-
 def _tells_apart(setup: Setup, rivals: Sequence[Cause]) -> bool:
-    matchers = {cause: _matcher_for(setup, cause) for cause in rivals}
+    matchers = {cause: matcher_of(Draft(setup, cause)) for cause in rivals}
     return not any(
         codes(one) != codes(other) and fit(one, [(setup, matchers[other])])
         for one, other in permutations(rivals, 2)
@@ -193,35 +172,50 @@ def _tells_apart(setup: Setup, rivals: Sequence[Cause]) -> bool:
 
 def check_target(scene: Scene, tensor: Any, layout: LayoutLike, name: str = "the tensor") -> Diagnosis:
     """Compare someone's tensor for `scene` with the right one. `name` is what error messages call it."""
-    setup = Setup(scene, as_layout(layout))
-    target = read_target(as_arrays(tensor, name), setup.layout, scene.grid, len(scene.classes), name)
-    return Diagnosis(setup, Matcher(target))
+    arrays = as_arrays(tensor, name)
+    if not is_auto(layout):
+        return Diagnosis(*read_evidence(scene, arrays, as_layout(layout), name))
+    if fits := fit_layouts(scene, arrays, name):
+        return Diagnosis(*read_evidence(scene, arrays, fits[0].layout, name), layout_note(fits))
+    for preset, setup, matcher in presets_of_that_shape(scene, arrays):
+        return Diagnosis(
+            setup, matcher, f"No layout fits, so it was held against {preset}, which has its shape."
+        )
+    raise InputError(f"{name}: cannot judge it, as no layout fits; declare the one that you meant")
+
+
+def layout_note(fits: Sequence[LayoutFit]) -> str:
+    """What someone who named no layout must be told of the first of `fits`."""
+    chosen = LayoutFit(fits[0].layout, fits[0].preset)
+    note = f"Its layout was taken to be {chosen}; only you know whether your loss expects that."
+    for meant in fits[1:]:
+        if meant.mistakes:
+            return f"{note} If you meant {meant.preset}, it has {' and '.join(meant.mistakes)}."
+    return note
 
 
 def check_in_full(scene: Scene, tensor: Any, layout: LayoutLike, name: str = "the tensor") -> Diagnosis:
     """The same with every search already made, for a cache or for another process."""
     diagnosis = check_target(scene, tensor, layout, name)
-    for searched in ("differs", "clues", "better_scene"):
-        getattr(diagnosis, searched)
+    for part in ("differs", "clues", "better_scene", "is_plainly_wrong"):
+        getattr(diagnosis, part)
     return diagnosis
 
 
-def encode_target(scene: Scene, layout: LayoutLike, mistakes: Sequence[str] = ()) -> np.ndarray:
-    """The scene's target tensor, right or with some mistakes planted."""
+def encode_target(scene: Scene, layout: LayoutLike, mistakes: Sequence[str] = ()) -> Any:
+    """The scene's target, right or with some mistakes planted: an array, or with anchors one a scale."""
     setup = Setup(scene, as_layout(layout))
     if unknown := set(mistakes) - set(MISTAKES):
         raise InputError(f"unknown mistake '{min(unknown)}'; the mistakes are {', '.join(MISTAKES)}")
     slips = [slip for code in MISTAKES if code in mistakes for slip in visible_slips(setup, code)[:1]]
-    return as_stored(write(Draft(setup, slips)), setup.layout)
+    return stored(Draft(setup, slips))
 
 
 def visible_slips(setup: Setup, code: str) -> list[Slip]:
     """The variants of a mistake that change the scene's tensor, those that fit it most exactly first."""
-    if not MISTAKES[code].applies(setup.layout):
-        return []
     ranks = {}
-    for slip in MISTAKES[code].slips:
-        evidence = [(setup, _matcher_for(setup, (slip,)))]
+    for slip in (slip for slip in slips_in(setup.layout) if slip.code == code):
+        evidence = [(setup, matcher_of(Draft(setup, (slip,))))]
         if not fit((), evidence):
             ranks[slip] = -fit((slip,), evidence)
     return sorted(ranks, key=ranks.__getitem__)

@@ -7,6 +7,8 @@ import numpy as np
 
 from yolo_viz import limits
 from yolo_viz.checks.encoder.diagnosis import Diagnosis
+from yolo_viz.families import LOSSES
+from yolo_viz.layouts.layout import BOX
 from yolo_viz.plots import palette
 from yolo_viz.plots.panels import Mark, Panel, Row
 
@@ -14,11 +16,12 @@ MAPS_ACROSS = 6
 _MOST_CLASS_STRIPS = 3
 _MOST_OUTLINES = 300
 _MOST_NAMED = 8  # more names would hide the picture
+_BOX, _OBJECT, _CLASS = (LOSSES["v1-paper"].terms[name].colour for name in ("coord", "object", "class"))
 _COLOURS = {
-    **dict.fromkeys(("x", "y", "w", "h"), palette.TERM_COLOURS["coord"]),
-    **dict.fromkeys(("classes", "class-index"), palette.TERM_COLOURS["class"]),
-    "conf": palette.TERM_COLOURS["object"],
-    "unused": palette.MASK,
+    **dict.fromkeys((*BOX, "box-weight"), _BOX),
+    **dict.fromkeys(("classes", "class-index"), _CLASS),
+    **dict.fromkeys(("unused", "any"), palette.MASK),
+    "conf": _OBJECT,
 }
 
 
@@ -30,19 +33,29 @@ class _Column(NamedTuple):
     channels: np.ndarray  # one, or a whole block of classes
 
 
+def _differences_by_channel(diagnosis: Diagnosis) -> np.ndarray:
+    return diagnosis.differs.reshape(-1, diagnosis.setup.depth).sum(axis=0)
+
+
 def channel_pages(diagnosis: Diagnosis) -> list[str]:
     """A name for each run of `MAPS_ACROSS` channels, marked where it holds a difference."""
-    names = diagnosis.setup.channel_names
-    differs = diagnosis.differs.sum(axis=(0, 1))
+    names, differs = diagnosis.setup.channel_names, _differences_by_channel(diagnosis)
     runs = (slice(start, start + MAPS_ACROSS) for start in range(0, len(names), MAPS_ACROSS))
     return [f"{names[run][0]} … {names[run][-1]}" + " ≠" * bool(differs[run].any()) for run in runs]
 
 
-def comparison_rows(diagnosis: Diagnosis, whose: str = "Yours", page: int | None = None) -> list[Row]:
+def differences_by_scale(diagnosis: Diagnosis) -> list[int]:
+    return [np.count_nonzero(scale) for scale in diagnosis.setup.slots.by_scale(diagnosis.differs)]
+
+
+def comparison_rows(
+    diagnosis: Diagnosis, whose: str = "Yours", page: int | None = None, scale: int = 0
+) -> list[Row]:
     """One of `channel_pages`; or, with no page, an overview with one map for each kind of channel."""
-    theirs = np.clip(diagnosis.theirs, -limits.MAGNITUDE, limits.MAGNITUDE)
-    right = diagnosis.right
-    difference = np.where(diagnosis.differs, theirs - right, 0)
+    tensors = (diagnosis.theirs, diagnosis.right, diagnosis.differs)
+    theirs, right, differs = (diagnosis.setup.slots.by_scale(tensor)[scale] for tensor in tensors)
+    theirs = np.clip(theirs, -limits.MAGNITUDE, limits.MAGNITUDE)
+    difference = np.where(differs, theirs - right, 0)
     rows = [Row(whose, []), Row("Right", []), Row("Difference", [])]
     for column in _overview(diagnosis) if page is None else _page(diagnosis, page):
         high = max(np.abs(np.nan_to_num(tensor[..., column.channels])).max() for tensor in (theirs, right))
@@ -65,26 +78,29 @@ def _page(diagnosis: Diagnosis, page: int) -> list[_Column]:
 def _overview(diagnosis: Diagnosis) -> list[_Column]:
     """Of a repeated block, the copy with the most differences."""
     setup = diagnosis.setup
-    faults = diagnosis.differs.sum(axis=(0, 1))
+    faults = _differences_by_channel(diagnosis)
     columns = []
     for role in dict.fromkeys(setup.layout.channels):
         copies = setup.class_blocks if role == "classes" else np.flatnonzero(setup.roles == role)[:, None]
         worst = copies[faults[copies].sum(axis=1).argmax()]
-        if role != "unused" or faults[worst].any():
+        if role not in ("unused", "any") or faults[worst].any():
             title = "classes" if len(worst) > 1 else setup.channel_names[worst[0]]
             columns.append(_Column(title, _COLOURS[role], worst))
     return columns
 
 
 def _panel(row: str, column: _Column, tensor: np.ndarray, high: float) -> Panel:
-    name, values = f"{row} {column.channels[0]}", tensor[..., column.channels]
-    if len(column.channels) == 1:
-        return Panel(name, column.title, values, column.colour, f"Channel {column.channels[0]}.", high)
+    """`tensor` is [row, column, anchor, channel]."""
+    name, count = f"{row} {column.channels[0]}", len(column.channels)
+    values = tensor[..., column.channels].reshape(*tensor.shape[:2], -1)
+    if count == 1:
+        note = f"Channel {column.channels[0]}."
+        return Panel(name, column.title, values, column.colour, note, high, strip="anchor")
     strips = np.clip(np.count_nonzero(values, axis=-1).max(), 1, _MOST_CLASS_STRIPS)
     largest = np.argsort(-np.abs(values), axis=-1, kind="stable")[..., :strips]
     note = "A strip for each class that is set, in that class's colour."
     bits = np.take_along_axis(values, largest, axis=-1)
-    return Panel(name, column.title, bits, column.colour, note, high, strip="bit", classes=largest)
+    return Panel(name, column.title, bits, column.colour, note, high, strip="bit", classes=largest % count)
 
 
 def decoded_marks(diagnosis: Diagnosis) -> list[Mark]:

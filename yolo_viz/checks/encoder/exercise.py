@@ -4,8 +4,8 @@ import random
 from collections.abc import Sequence
 
 from yolo_viz.checks.encoder.diagnosis import Diagnosis, check_in_full, encode_target, visible_slips
-from yolo_viz.checks.encoder.draft import Setup
 from yolo_viz.checks.encoder.mistakes import MISTAKES
+from yolo_viz.checks.encoder.setup import Setup
 from yolo_viz.layouts.layout import Layout
 from yolo_viz.scene.model import Scene
 

@@ -1,31 +1,30 @@
 """Check an encoder function, by probing it with scenes built to expose every mistake."""
 
-import contextlib
 import re
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from yolo_viz import limits
 from yolo_viz.checks.encoder.calling import Caller
-from yolo_viz.checks.encoder.diagnosis import Diagnosis, Verdict, check_target
+from yolo_viz.checks.encoder.diagnosis import Diagnosis, check_target, layout_note
+from yolo_viz.checks.encoder.dimensions import Dimensions, Outputs, numbered
+from yolo_viz.checks.encoder.fitting import LayoutFit
 from yolo_viz.checks.encoder.probes import probe_scenes
-from yolo_viz.checks.encoder.search import Cause, find_causes
+from yolo_viz.checks.encoder.search import SearchResult, explain, is_right
+from yolo_viz.checks.encoder.verdict import Verdict
 from yolo_viz.errors import InputError
 from yolo_viz.families.settings import LossSettings
 from yolo_viz.io.json_files import validate
-from yolo_viz.layouts.layout import Layout, LayoutLike, as_layout
-from yolo_viz.layouts.reading import as_arrays, batches
+from yolo_viz.layouts.layout import Layout, LayoutLike, as_layout, is_auto
 from yolo_viz.scene.model import Scene
 
-_GRID, _CLASS_COUNT = 7, 20  # the paper's
 _NOT_THE_USERS = re.compile(r"(site-packages|dist-packages|yolo_viz)[/\\]")
-# A flat tensor can suit several grids, so the usual ones go first.
-_GRIDS = (_GRID, 13, 14, *range(limits.GRID, 0, -1))
+_PROBES_TOLD = 3
 
 
 @dataclass(frozen=True)
@@ -52,9 +51,22 @@ class Failure:
 class EncoderReport(Verdict):
     """The verdict on a function: one cause has to account for all the probes."""
 
-    causes: list[Cause]
+    layout: Layout
     probes: dict[str, Diagnosis]
     failures: list[Failure]
+    layout_note: str = ""
+
+    @cached_property
+    def searched(self) -> SearchResult:  # type: ignore[override]
+        return explain([(probe.setup, probe.matcher) for probe in self.probes.values()])
+
+    @property
+    def is_plainly_wrong(self) -> bool:  # type: ignore[override]
+        return any(probe.is_plainly_wrong for probe in self.probes.values())
+
+    @property
+    def judged(self) -> bool:
+        return bool(self.probes) and super().judged
 
     @property
     def mistakes(self) -> list[str]:
@@ -63,18 +75,24 @@ class EncoderReport(Verdict):
 
     @property
     def verdict(self) -> str:
-        if self.causes != [()]:
-            return f"The encoder is wrong{self._explained()}"
         count = len(self.probes) + len(self.failures)
-        if self.failures:
+        if not self.probes:
+            return f"Cannot judge: none of {count} probes gave a tensor of this layout's shape."
+        if self.failures and self.causes == [()]:
             return f"The encoder failed on {len(self.failures)} of {count} probes."
-        return f"The encoder is correct on all {count} probes."
+        return self._in_words("encoder", f" on all {count} probes")
 
     def __repr__(self) -> str:
         lines = [self.verdict, *(f"Right for {code}: {formula}" for code, formula in self.fixes.items())]
-        lines += [f"On '{failure.probe}': {failure}" for failure in self.failures]
+        failures = self.failures if self.probes else self.failures[:_PROBES_TOLD]
+        lines += [f"On '{failure.probe}': {failure}" for failure in failures]
         if not self.causes:
-            lines += [f"On '{name}': {probe!r}" for name, probe in self.probes.items() if not probe]
+            odd = [name for name, probe in self.probes.items() if not is_right(probe.setup, probe.matcher)]
+            for name in odd[:_PROBES_TOLD]:
+                probe = self.probes[name]
+                lines.append(f"On '{name}': {' '.join(probe.clues) or probe.verdict}")
+            if odd[_PROBES_TOLD:]:
+                lines.append(f"It also differs on: {'; '.join(odd[_PROBES_TOLD:])}.")
         return "\n".join(lines)
 
 
@@ -92,8 +110,8 @@ def check_encoder(
     `classes` and `grid` are read from the encoder's output unless given. Give `size`, as (width, height),
     for an encoder that takes images of one size only.
     """
-    layout = as_layout(layout)
-    names = _numbered(int(classes)) if isinstance(classes, int | np.integer) else classes
+    declared = None if is_auto(layout) else as_layout(layout)
+    names = numbered(int(classes)) if isinstance(classes, int | np.integer) else classes
     given = {key: value for key, value in (("grid", grid), ("classes", names)) if value is not None}
     validate(LossSettings, given, "check_encoder")
     call = Caller(encode, settled=set(given))
@@ -101,13 +119,32 @@ def check_encoder(
         raise InputError(
             "the encoder takes no width and height: give the size it assumes, as size=(448, 448)"
         )
-    if grid is None or names is None:
-        grid, names = _read_dimensions(call, layout, grid, names, size)
+    outputs = Outputs(call, grid, names, size)
+    if declared:
+        return _probe(call, declared, outputs.dimensions(declared), size)
+    candidates = outputs.candidates()
+    reports = [(_probe(call, found.layout, dimensions, size), found) for found, dimensions in candidates]
+    if not reports:
+        raise InputError(
+            "cannot judge the encoder, as no layout fits what it returns; declare the one you meant"
+        )
+    reports.sort(key=lambda pair: (not pair[0].causes, len(pair[0].failures), len(pair[0].mistakes)))
+    fits = [
+        LayoutFit(one.layout, found.preset, tuple(one.fixes) if found.preset else ())
+        for one, found in reports
+    ]
+    best = reports[0][0]
+    best.layout_note = layout_note(fits[:1] if best and fits[0].preset else fits)
+    return best
 
+
+def _probe(
+    call: Caller, layout: Layout, dimensions: Dimensions, size: tuple[int, int] | None
+) -> EncoderReport:
     probes, failures = {}, []
-    for name, scene in probe_scenes(names, grid, size).items():
+    for name, scene in probe_scenes(dimensions.classes, dimensions.grid, size, layout).items():
         try:
-            tensor = call(scene)
+            tensor = call(scene, layout)
         except Exception as error:
             failures.append(Failure("exception", name, scene, error))
             continue
@@ -115,7 +152,7 @@ def check_encoder(
             probes[name] = check_target(scene, tensor, layout, "its result")
         except InputError as error:
             failures.append(Failure("wrong-shape", name, scene, error))
-    return EncoderReport(find_causes([(p.setup, p.matcher) for p in probes.values()]), probes, failures)
+    return EncoderReport(layout, probes, failures)
 
 
 def assert_encoder(encode: Callable[..., Any], layout: LayoutLike, **options: Any) -> None:
@@ -124,29 +161,3 @@ def assert_encoder(encode: Callable[..., Any], layout: LayoutLike, **options: An
     report = check_encoder(encode, layout, **options)
     if not report:
         raise AssertionError(report) from next((failure.error for failure in report.failures), None)
-
-
-def _numbered(count: int) -> list[str]:
-    return [str(index) for index in range(min(count, limits.CLASSES + 1))]
-
-
-def _read_dimensions(
-    call: Caller, layout: Layout, grid: int | None, names: Sequence[str] | None, size: tuple[int, int] | None
-) -> tuple[int, Sequence[str]]:
-    """The grid and classes that the shape of the encoder's output implies."""
-    blocks = layout.channels.count("classes")
-    fallback = names or _numbered(_CLASS_COUNT if blocks else 2)
-    others = len(layout.channels) - blocks
-    for scene in probe_scenes(fallback, grid or _GRID, size).values():
-        # The lowest classes are the likeliest to exist. What the encoder raises is reported later.
-        for index in (0, 1):
-            boxes = [box.replace(class_index=min(index, len(fallback) - 1)) for box in scene.boxes]
-            with contextlib.suppress(Exception):
-                arrays = as_arrays(call(scene.replace(boxes=boxes)), "")
-                for side in (grid,) if grid else _GRIDS:
-                    for _, batch in reversed(batches(arrays, side, layout.channels_first)):
-                        count, left = divmod(batch.shape[-1] - others, blocks or 1)
-                        suits = count == len(names) if names and blocks else (count > 0) == (blocks > 0)
-                        if len(batch) == 1 and left == 0 and 0 <= count <= limits.CLASSES and suits:
-                            return side, names or (_numbered(count) if blocks else fallback)
-    return grid or _GRID, fallback
