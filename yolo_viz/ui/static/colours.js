@@ -40,15 +40,22 @@ export function shade(paper, colour, strength) {
   return ramps.get(key)[Math.round(Math.min(1, strength) * SHADES)];
 }
 
+// The colours and sizes of text that the style sheets give `element`, for drawing with a pen.
 export function themeOf(element) {
   const style = getComputedStyle(element);
   const variable = (name, otherwise) => style.getPropertyValue(name).trim() || otherwise;
   const [paper, ink] = [variable("--st-background-color", "#ffffff"), variable("--st-text-color", "#31333f")];
+  const text = Math.round(parseFloat(style.fontSize));
+  const least = parseFloat(variable("--least-text", "10")); // a number that would be smaller is not drawn
   return {
     paper,
     ink: mix(ink, ink, 0),
     ground: mix(paper, ink, 0.04),
-    line: mix(paper, ink, 0.22),
+    grid: mix(paper, ink, 0.14),
+    line: mix(paper, ink, 0.25),
     faint: mix(paper, ink, 0.75),
+    text,
+    least,
+    small: Math.max(least, text - 2),
   };
 }

@@ -52,6 +52,43 @@ export function region(tag, properties, signature, build) {
   return { element, update };
 }
 
+// A part is {element, update}. This one holds others, and updates them in order.
+export const joined = (element, parts) => ({
+  element,
+  update: (...given) => present(parts).forEach((part) => part.update(...given)),
+});
+
+// Opens a popover under `opener`, or above it where there is no room, and inside the window.
+export function popUp(popover, opener) {
+  popover.showPopover();
+  const [area, { offsetWidth, offsetHeight }] = [opener.getBoundingClientRect(), popover];
+  const top = area.bottom + offsetHeight + 8 < innerHeight ? area.bottom + 4 : Math.max(4, area.top - offsetHeight - 4);
+  Object.assign(popover.style, { left: `${clamp(area.left, 4, innerWidth - offsetWidth - 4)}px`, top: `${top}px` });
+}
+
+// A button and the panel that it folds away.
+export function folded(label, panel, text = label) {
+  panel.classList.add("yv-popover");
+  panel.popover = "auto";
+  const opener = button([text, el("span.yv-caret", {}, "▾")], null, { className: "yv-flat", "aria-label": label });
+  opener.popoverTargetElement = panel;
+  opener.onclick = (event) => {
+    if (panel.matches(":popover-open")) return;
+    event.preventDefault();
+    popUp(panel, opener);
+  };
+  return [opener, panel];
+}
+
+// `actions` are [function, text] pairs.
+export function menu(label, actions) {
+  const items = el(".yv-menu", {}, present(actions.map((action) => action && button(action[1], () => (items.hidePopover(), action[0]())))));
+  return folded(label, items);
+}
+
+export const checkbox = (text, checked, set) =>
+  el("label.yv-field", {}, el("input", { type: "checkbox", checked, onchange: () => set(!checked) }), text);
+
 export const button = (text, onclick, properties = {}) =>
   el("button", { type: "button", onclick, ...properties }, text);
 
@@ -78,10 +115,11 @@ export function segments(label, options, value, choose) {
 }
 
 export function numberInput(label, value, set, properties = {}) {
-  const shown = Number(value.toPrecision(Math.abs(value) < 1 ? 4 : 7));
+  const shown = Number.isFinite(value) ? Number(value.toPrecision(Math.abs(value) < 1 ? 4 : 7)) : "";
   const input = el("input", { type: "number", step: "any", value: shown, "aria-label": label, ...properties });
   input.onchange = () => {
     if (input.value !== "" && input.reportValidity()) set(input.valueAsNumber);
+    else if (input.placeholder && input.validity.valid) set(null); // a field that says what blank means may be blank
     else input.value = shown;
   };
   return input;

@@ -24,9 +24,10 @@ export function addBox(board) {
   board.set({ selected: boxes.length, editing: "true" });
 }
 
-export function chooseClass(board, index) {
-  board.set({ penClass: index });
-  if (board.selected !== null) board.changeBox(board.selected, { class: index });
+// Of the selected box, or with none selected, of the next.
+function setClass(board, index) {
+  if (board.selected === null) board.set({ penClass: index });
+  else board.changeBox(board.selected, { class: index });
 }
 
 // Whole pixels, unless the image is so small that the pointer can tell parts of one apart.
@@ -38,7 +39,7 @@ function editable(board) {
     return {
       boxes: board.scene.boxes.map((box) => box.xyxy),
       held: board.selected,
-      hold: (index) => board.set({ selected: index, penClass: board.scene.boxes[index]?.class ?? board.penClass }),
+      hold: (index) => board.set({ selected: index }),
       put: (index, xyxy, run) => board.changeBox(index, { xyxy }, run),
     };
   }
@@ -56,10 +57,11 @@ function editable(board) {
 }
 
 export function attachEditor(canvas, board) {
-  const mayEdit = () => !board.locked && !["embedded", "still"].includes(board.kind);
-  const mayAdd = () => mayEdit() && board.editing === "true" && board.view.mode !== "overlap";
+  const mayEdit = () => !board.locked && !board.readOnly;
+  const mayAdd = () => mayEdit() && board.editing === "true" && board.hasCells;
   const unit = () => board.scene.width / canvas.getBoundingClientRect().width; // scene pixels a screen pixel
   let drag = null;
+  let byKeys = false;
 
   board.heldBox = () => {
     const { boxes, held } = editable(board);
@@ -75,16 +77,11 @@ export function attachEditor(canvas, board) {
     ];
   }
 
-  function cellAt([x, y]) {
-    const { rows, columns, cellW, cellH } = board.grid;
-    return [Math.min(rows - 1, Math.floor(y / cellH)), Math.min(columns - 1, Math.floor(x / cellW))];
-  }
-
   // The box under the pointer, and which of its x0, y0, x1, y1 a drag would move.
   function grip([x, y], event) {
     if (!mayEdit() || (event.shiftKey && mayAdd())) return null;
     const { boxes, held } = editable(board);
-    const reach = (event.pointerType === "touch" ? 16 : 6) * unit();
+    const reach = (event.pointerType === "touch" ? 20 : 6) * unit();
     const grips = boxes.flatMap(([x0, y0, x1, y1], index) => {
       if (x < x0 - reach || x > x1 + reach || y < y0 - reach || y > y1 + reach) return [];
       const [inX, inY] = [Math.min(reach, (x1 - x0) / 4), Math.min(reach, (y1 - y0) / 4)]; // a small box keeps a middle
@@ -111,6 +108,7 @@ export function attachEditor(canvas, board) {
   canvas.onpointerdown = (event) => {
     if (event.button !== 0 || drag) return;
     canvas.setPointerCapture(event.pointerId);
+    byKeys = false;
     const start = pointOf(event);
     const held = grip(start, event);
     if (mayEdit()) editable(board).hold(held?.index ?? null);
@@ -127,7 +125,7 @@ export function attachEditor(canvas, board) {
     const point = pointOf(event);
     if (!drag) {
       canvas.style.cursor = cursorFor(grip(point, event), mayAdd());
-      if (String(cellAt(point)) !== String(board.hover)) board.set({ hover: cellAt(point) });
+      if (String(board.cellAt(point)) !== String(board.hover)) board.set({ hover: board.cellAt(point) });
       return;
     }
     if (event.pointerId !== drag.pointer) return;
@@ -154,9 +152,9 @@ export function attachEditor(canvas, board) {
 
   canvas.onpointerup = canvas.onpointercancel = (event) => {
     if (event.pointerId !== drag?.pointer) return;
-    const clicked = !board.dragging && event.type === "pointerup" && board.view.mode !== "overlap";
+    const clicked = !board.dragging && event.type === "pointerup" && board.hasCells;
     const keepsCell = board.editing === "predicted" && drag.grip?.resizes;
-    if (clicked && !keepsCell) board.look({ cell: cellAt(drag.start), drawer: "inspector" });
+    if (clicked && !keepsCell) board.look({ cell: board.cellAt(drag.start), drawer: "inspector" });
     drag = null;
     board.set({ dragging: false });
   };
@@ -164,10 +162,11 @@ export function attachEditor(canvas, board) {
   canvas.onpointerleave = () => board.set({ hover: null });
 
   canvas.onkeydown = (event) => {
-    const isPresenters = board.view.revealed !== null && (event.key in ARROWS || event.key === "Escape");
-    if (event.ctrlKey || event.metaKey || isPresenters) return;
     const { boxes, held, hold, put } = editable(board);
     const [key, holding] = [event.key, Boolean(board.heldBox())];
+    // A presenter's arrows turn the page, until Enter has taken hold of a box.
+    const isPresenters = board.presenting && !(holding && byKeys) && (key in ARROWS || key === "Escape");
+    if (event.ctrlKey || event.metaKey || isPresenters) return;
     if (ARROWS[key] && holding) {
       const pixels = Math.max(1, Math.round(Math.max(board.scene.width, board.scene.height) / 112));
       const [dx, dy] = ARROWS[key].map((direction) => direction * (event.altKey ? 1 : pixels));
@@ -179,10 +178,15 @@ export function attachEditor(canvas, board) {
     } else if (ARROWS[key]) board.look({ cell: movedCell(board, key) });
     else if (["Enter", "]", "["].includes(key) && mayEdit() && boxes.length) {
       hold(held === null ? 0 : (held + (key === "[" ? boxes.length - 1 : 1)) % boxes.length);
-    } else if (key === "Escape" && board.editing === "true" && holding) hold(null);
-    else if (key.toLowerCase() === "n" && mayAdd()) addBox(board);
-    else if (["Delete", "Backspace"].includes(key) && mayAdd() && holding) board.deleteBox(held);
-    else if (/^\d$/.test(key) && mayAdd() && Number(key) < board.scene.classes.length) chooseClass(board, Number(key));
+      byKeys = true;
+    } else if (key === "Escape" && holding) {
+      if (board.editing === "true") hold(null);
+      byKeys = false;
+    } else if (key.toLowerCase() === "n" && mayAdd()) {
+      addBox(board);
+      byKeys = true;
+    } else if (["Delete", "Backspace"].includes(key) && mayAdd() && holding) board.deleteBox(held);
+    else if (/^\d$/.test(key) && mayAdd() && Number(key) < board.scene.classes.length) setClass(board, Number(key));
     else return;
     event.preventDefault();
     event.stopPropagation();

@@ -1,9 +1,11 @@
-// Draws one panel: a cell is split into one strip for each box.
+// Draws one heatmap: a cell is split into one strip for each box.
 
 import { shade } from "./colours.js";
-import { arrow, gridLines } from "./picture.js";
+import { Overlay, drawBorder, drawGrid } from "./marks.js";
 
-const SMALLEST_TEXT = 10;
+const MOST_SIDE_LABELS = 8;
+const SPECK = 0.02; // of a map's scale. Such a value keeps its tint, and shows its number on hover
+export const LETTERS_WIDE = 1.6; // how many times its size the text ".53" needs
 
 // As short as a cell needs: .53, 12, 4e-3.
 export function brief(value) {
@@ -19,49 +21,89 @@ export function brief(value) {
   return (value < 0 ? "−" : "") + text;
 }
 
-// Returns whether the strips had room for their numbers.
-export function drawHeatmap(pen, board, panel, theme, width, height) {
-  const { values } = panel;
-  const [rows, columns, strips] = [values.length, values[0].length, values[0][0].length];
-  const [cellW, cellH] = [width / columns, height / rows];
-  const stripH = cellH / strips;
-  const size = Math.min(Math.floor(stripH + 0.5), Math.floor(cellW / 2.1), 22);
-  const labels = [];
-  pen.rect(0, 0, width, height, { fill: theme.paper });
-  values.forEach((line, row) =>
-    line.forEach((cell, column) => {
-      const [left, right] = [Math.round(column * cellW), Math.round((column + 1) * cellW)];
-      cell.forEach((value, strip) => {
-        if (value === 0) return;
-        const hue = panel.classes ? board.classColour(panel.classes[row][column][strip]) : panel.colour;
-        const colour = value === null ? theme.ink : value < 0 ? board.catalogue.colours.negative : hue;
-        const strength = value === null ? 1 : Math.abs(value) / panel.high;
-        const { fill, ink } = shade(theme.paper, colour, strength);
-        const [top, bottom] = [strip, strip + 1].map((edge) => Math.round(row * cellH + edge * stripH));
-        pen.rect(left, top, right - left, bottom - top, { fill });
-        // A value that is a speck on this map's scale keeps its tint, and shows its number on hover.
-        if (!panel.marks && size >= SMALLEST_TEXT && strength >= 0.02)
-          labels.push([brief(value), (left + right) / 2 + 0.5, (top + bottom) / 2 + 1, ink]);
-      });
-    }),
-  );
-  for (const { kind, xyxy } of panel.marks ?? []) {
-    const [x0, y0, x1, y1] = xyxy.map(
-      (edge, index) => edge * (index % 2 ? height / board.scene.height : width / board.scene.width),
-    );
-    if (kind === "arrow") pen.path(arrow(x0, y0, x1, y1), { stroke: theme.ink, width: 2.5 });
-    else pen.rect(x0, y0, x1 - x0, y1 - y0, { stroke: theme.ink, dash: [4, 3] });
-  }
-  if (!panel.marks && Math.min(cellW, cellH) >= 5)
-    pen.path(gridLines(rows, columns, cellW, cellH, width, height), { stroke: theme.line, alpha: 0.8 });
-  pen.rect(0.5, 0.5, width - 1, height - 1, { stroke: theme.line });
-  for (const [text, x, y, fill] of labels) pen.text(text, x, y, { fill, size, align: "center" });
-  return size >= SMALLEST_TEXT;
+// From a value, and its class if the map has those, to its fill and the ink for its number.
+function shading({ colour, high, categories }, board, theme) {
+  const named = categories && Object.values(categories);
+  return (value, classIndex) => {
+    if (value === null) return shade(theme.paper, theme.ink, 1);
+    if (named) return shade(theme.paper, named[value - 1], 1);
+    const hue = classIndex === undefined ? colour : board.classColour(classIndex);
+    return shade(theme.paper, value < 0 ? board.catalogue.colours.negative : hue, Math.abs(value) / high);
+  };
 }
 
-// The colours at the two ends and the middle of a panel's scale.
-export function scaleColours(board, panel, theme) {
-  const hue = panel.classes ? theme.ink : panel.colour;
-  const [palest, fullest] = [0, 1].map((strength) => shade(theme.paper, hue, strength).fill);
-  return panel.low < 0 ? [board.catalogue.colours.negative, theme.paper, fullest] : [palest, fullest];
+// `part` says which cells to draw: {top, left, rows, columns}. Returns whether every value got its number.
+export function drawHeatmap(pen, panel, { board, theme, width, height, part }) {
+  const [cellW, cellH] = [width / part.columns, height / part.rows];
+  const stripH = cellH / panel.values[0][0].length;
+  const size = Math.min(Math.floor(stripH + 0.5), Math.floor(cellW / LETTERS_WIDE), Math.round(1.4 * theme.text));
+  const [labels, filled] = [[], []];
+  const [hasNumbers, shadeOf] = [!panel.marks && !panel.categories, shading(panel, board, theme)];
+  pen.rect(0, 0, width, height, { fill: theme.paper });
+  for (let down = 0; down < part.rows; down++) {
+    for (let across = 0; across < part.columns; across++) {
+      const [row, column] = [part.top + down, part.left + across];
+      const [left, right] = [Math.round(across * cellW), Math.round((across + 1) * cellW)];
+      const cell = panel.values[row][column];
+      if (cell.every((value) => value === 0)) continue;
+      filled.push({ cell, x: left, y: down * cellH, w: cellW, h: cellH });
+      cell.forEach((value, strip) => {
+        if (value === 0) return;
+        const { fill, ink } = shadeOf(value, panel.classes?.[row][column][strip]);
+        const [top, bottom] = [Math.round(down * cellH + strip * stripH), Math.round(down * cellH + (strip + 1) * stripH)];
+        // However fine the grid, a strip that stands alone can be seen.
+        pen.rect(left, top, Math.max(right - left, 2), Math.max(bottom - top, 2), { fill });
+        if (size >= theme.least && Math.abs(value ?? panel.high) >= SPECK * panel.high && hasNumbers)
+          labels.push([brief(value), (left + right) / 2 + 0.5, (top + bottom) / 2 + 0.5, ink]);
+      });
+    }
+  }
+  if (panel.marks) {
+    const overlay = new Overlay(pen, theme, board.scene, width, height);
+    for (const mark of panel.marks) overlay.mark({ ...mark, colour: theme.ink });
+  } else drawGrid(pen, cellW, cellH, width, height, { fill: theme.grid });
+  drawBorder(pen, width, height, theme.line);
+  for (const [text, x, y, fill] of labels) {
+    // A long number shrinks to fit its cell, or else is left to the hover.
+    const fitted = Math.min(size, Math.floor((3.1 * cellW) / (LETTERS_WIDE * text.length)));
+    if (fitted >= theme.least) pen.text(text, x, y, { fill, size: fitted, align: "center" });
+  }
+  if (!hasNumbers || size >= theme.least) return true;
+  return filled.length <= MOST_SIDE_LABELS && drawSideLabels(pen, filled, theme, width, height);
+}
+
+// Where a few cells are too small for their numbers, those stand beside them: for all of them, or for none.
+function drawSideLabels(pen, cells, theme, width, height) {
+  const style = { fill: theme.ink, size: Math.max(theme.least, theme.text - 2) };
+  const taken = [...cells];
+  const isFree = ({ x, y, w, h }) =>
+    x >= 1 &&
+    x + w < width &&
+    h < height &&
+    !taken.some((other) => x < other.x + other.w && other.x < x + w && y < other.y + other.h && other.y < y + h);
+  const labels = cells.map(({ cell, x, y, w, h }) => {
+    const lines = cell.filter((value) => value !== 0).map(brief);
+    const [wide, high] = [Math.max(...lines.map((line) => pen.widthOf(line, style))) + 3, lines.length * style.size];
+    const top = Math.max(1, Math.min(y + (h - high) / 2, height - high - 1));
+    const place = [x + w + 2, x - wide - 1].map((left) => ({ x: left, y: top, w: wide, h: high })).find(isFree);
+    if (place) taken.push(place);
+    return place && { ...place, lines };
+  });
+  if (labels.includes(undefined)) return false;
+  for (const { x, y, w, h, lines } of labels) {
+    pen.rect(x, y, w, h, { fill: theme.paper });
+    lines.forEach((line, index) => pen.text(line, x + 1, y + (index + 0.5) * style.size, style));
+  }
+  return true;
+}
+
+// A panel's colour scale, from its highest value at the top.
+export function drawScale(pen, panel, { board, theme, width, height }) {
+  const steps = 16;
+  const shadeOf = shading(panel.classes ? { ...panel, colour: theme.ink } : panel, board, theme);
+  for (let step = 0; step < steps; step++) {
+    const value = panel.high + ((panel.low - panel.high) * step) / (steps - 1);
+    const { fill } = shadeOf(value);
+    pen.rect(0, Math.floor((step * height) / steps), width, Math.ceil(height / steps) + 1, { fill });
+  }
 }

@@ -1,105 +1,93 @@
 // One cell: each term's formula, the same with this cell's numbers, and the source that computed it.
 
-import { el, labelled, numberInput, region, select, swatch } from "./dom.js";
+import { el, joined, labelled, numberInput, region, select, swatch } from "./dom.js";
+import { explained } from "./glossary.js";
+import { mapsPart } from "./maps.js";
 
 const MOST_CLASS_FIELDS = 6;
 
-export function inspectorParts(board) {
-  const inspection = () => (board.view.cell ? board.frame?.inspection : null);
-  const colour = (name) => board.catalogue.colours.terms[name];
-  let chosenClass = 0;
+const inspectionOf = (board) => board.frame?.inspection;
 
-  const terms = region(
+export function inspectorPart(board) {
+  const rows = new WeakMap(); // the same rows for the same answer, so that nothing is drawn twice
+  const rowsOf = (items) => rows.get(items) ?? rows.set(items, [{ title: "", items }]).get(items);
+  const details = () => inspectionOf(board)?.items?.length && rowsOf(inspectionOf(board).items);
+  const [terms, drawn, sources] = [termsPart(board), mapsPart(board, details), sourcesPart(board)];
+  const editor = board.kind === "main" && byHandPart(board);
+  const hide = { update: () => (drawn.element.hidden = !details()) };
+  const element = el(".yv-inspector", {}, editor.element, terms.element, drawn.element, sources.element);
+  return joined(element, [hide, editor, terms, drawn, sources]);
+}
+
+// A drag changes only the numbers, so the formulas are built apart from them.
+export function termsPart(board) {
+  const terms = () => [inspectionOf(board)?.clicked ?? [], inspectionOf(board)?.terms ?? []].flat();
+  const title = () => (board.view.mode === "compare" ? inspectionOf(board)?.title : "");
+  let numbers = [];
+  const frame = region(
     ".yv-terms",
     {},
-    () => inspection()?.terms ?? null,
+    () => [title(), terms().map(({ name, formula }) => [name, formula]), board.family.name],
     () => {
-      if (!inspection())
-        return el(
-          "p.yv-quiet",
-          {},
-          "Click a cell, on the picture or in any map, to see each term's formula with that cell's numbers.",
-        );
-      return inspection().terms.map((term) => [
-        el("b", {}, swatch(colour(term.name)), term.name),
-        el("b.yv-number", {}, term.value.toFixed(3)),
-        el("span.yv-formula", {}, `= ${term.formula}`),
-        el(
-          "span",
-          {},
-          term.lines.map((line) => el("span.yv-line", {}, line)),
-        ),
-      ]);
-    },
-  );
-
-  const edited = () =>
-    inspection() && [
-      inspection().confidence,
-      inspection().classes,
-      board.scene.classes,
-      board.selectedPredicted,
-      chosenClass,
-    ];
-  const editor = region(
-    ".yv-bar.yv-wrap",
-    {},
-    () => edited() ?? null,
-    () => {
-      if (!inspection() || board.kind !== "main") return [];
-      const { confidence, classes } = inspection();
-      const bounds = board.isV1 ? { step: "any" } : { min: 0, max: 1 };
-      const field = (label, value, box, edit) =>
-        labelled(
-          label,
-          numberInput(label, value, (typed) => board.editPredicted(box, edit(typed)), bounds),
-        );
-      const owner = Math.min(board.selectedPredicted, classes.length - 1);
-      const names = board.scene.classes.slice(0, classes[owner].length);
-      const shown = names.length > MOST_CLASS_FIELDS ? [Math.min(chosenClass, names.length - 1)] : [...names.keys()];
+      numbers = terms().map(() => ({ value: el("b.yv-number"), lines: el("span") }));
+      if (!terms().length)
+        return el("p.yv-quiet", {}, "Click a cell, on the picture or in any map, to see each term's formula with that cell's numbers.");
       return [
-        el("span.yv-quiet", {}, "Set by hand:"),
-        confidence.map((value, box) =>
-          field(`c of ${board.boxName} ${box}`, value, box, (typed) => ({ confidence: typed })),
-        ),
-        classes.length > 1 &&
-          select(
-            "Whose class scores",
-            classes.map((_, box) => [box, `anchor ${box}:`]),
-            owner,
-            (box) => board.set({ selectedPredicted: box }),
-          ),
-        shown.length < names.length &&
-          select("Which class score", [...names.entries()], shown[0], (index) => board.set({}, (chosenClass = index))),
-        shown.map((index) =>
-          field(`p(${names[index].slice(0, 16)})`, classes[owner][index], owner, (typed) => ({
-            scores: { [index]: typed },
-          })),
-        ),
+        title() && el("p", {}, el("b", {}, title())),
+        terms().map(({ name, colour, formula }, index) => [
+          el("b", {}, swatch(colour), name),
+          numbers[index].value,
+          el("span.yv-formula", {}, "= ", explained(board, formula)),
+          numbers[index].lines,
+        ]),
       ];
     },
   );
+  const fill = (term, index) => {
+    const [shown, now] = [numbers[index], JSON.stringify([term.value, term.lines])];
+    if (!shown || shown.text === now) return;
+    shown.text = now;
+    shown.value.textContent = term.value?.toFixed(3) ?? "NaN";
+    shown.lines.replaceChildren(...term.lines.map((line) => el("span.yv-line", {}, line)));
+  };
+  return joined(frame.element, [frame, { update: () => terms().forEach(fill) }]);
+}
 
-  const sources = region(
-    ".yv-sources",
-    {},
-    () => inspection()?.sources.map((source) => source.place) ?? null,
-    () =>
-      (inspection()?.sources ?? []).map((source) =>
-        el(
-          "figure",
-          {},
-          el(
-            "figcaption",
-            {},
-            el("b", {}, colour(source.map) && swatch(colour(source.map)), source.map),
-            el("span.yv-quiet", {}, source.place),
-          ),
-          el("pre", { tabIndex: 0 }, highlighted(source.code)),
-        ),
+function byHandPart(board) {
+  let chosenClass = 0;
+  const cell = () => (board.byHand && board.view.cell && inspectionOf(board)?.classes ? inspectionOf(board) : null);
+  const signature = () => cell() && [cell().confidence, cell().classes, board.scene.classes, board.selectedPredicted, chosenClass];
+  return region(".yv-bar.yv-wrap.yv-by-hand", {}, signature, () => {
+    if (!cell()) return [];
+    const [{ confidence, classes }, { slot, has_probabilities }] = [cell(), board.family];
+    const field = (label, value, box, edit) => {
+      const bounds = has_probabilities ? { min: 0, max: 1 } : {};
+      return labelled(label, numberInput(label, value, (typed) => board.editPredicted(box, edit(typed)), bounds));
+    };
+    const owner = Math.min(board.selectedPredicted, classes.length - 1);
+    const names = board.scene.classes.slice(0, classes[owner].length);
+    const shown = names.length > MOST_CLASS_FIELDS ? [Math.min(chosenClass, names.length - 1)] : [...names.keys()];
+    const owners = classes.map((_, box) => [box, `${slot} ${box}:`]);
+    return [
+      confidence?.map((value, box) => field(`c of ${slot} ${box}`, value, box, (typed) => ({ confidence: typed }))),
+      owners.length > 1 && select("Whose class scores", owners, owner, (box) => board.set({ selectedPredicted: box })),
+      shown.length < names.length &&
+        select("Which class score", [...names.entries()], shown[0], (index) => board.set({}, (chosenClass = index))),
+      shown.map((index) =>
+        field(`p(${names[index].slice(0, 16)})`, classes[owner][index], owner, (typed) => ({ scores: { [index]: typed } })),
       ),
-  );
-  return [terms, editor, sources];
+    ];
+  });
+}
+
+function sourcesPart(board) {
+  const sources = () => inspectionOf(board)?.sources ?? [];
+  const figure = ({ map, place, code }) => {
+    const colour = board.family.terms[map]?.colour;
+    const caption = el("figcaption", {}, el("b", {}, colour && swatch(colour), map), el("span.yv-quiet", {}, place));
+    return el("figure", {}, caption, el("pre", { tabIndex: 0 }, highlighted(code)));
+  };
+  return region(".yv-sources", {}, () => sources().map(({ map, place }) => [map, place]), () => sources().map(figure));
 }
 
 const highlighted = (code) =>

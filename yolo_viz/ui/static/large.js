@@ -2,6 +2,7 @@
 
 import { themeOf } from "./colours.js";
 import { button, el } from "./dom.js";
+import { explained } from "./glossary.js";
 import { PLOTLY } from "./transport.js";
 
 let plotly;
@@ -17,7 +18,7 @@ export async function openLarge(board, panel, beside) {
   const heading = el(
     ".yv-bar",
     {},
-    el("span", {}, panel.note),
+    el("span", {}, explained(board, panel.note)),
     el(".yv-gap"),
     button("Close", () => dialog.close()),
   );

@@ -1,206 +1,112 @@
-// The rows of heatmaps and tables beside the picture.
+// Rows of heatmaps, tables and drawings. Only what has changed is drawn again.
 
-import { button, clamp, el, table } from "./dom.js";
-import { movedCell } from "./editor.js";
-import { brief, drawHeatmap, scaleColours } from "./heatmap.js";
-import { openLarge } from "./large.js";
-import { CanvasPen } from "./pens.js";
+import { closeUpOf } from "./close-up.js";
+import { el } from "./dom.js";
+import { itemPart } from "./items.js";
 
-const MOST_STRETCH = 1.35; // a map may be this much wider or taller than the picture's shape
+const spanOf = (row) => row.items.reduce((sum, item) => sum + (item.span ?? 1), 0);
+const shapeOf = (item) => item?.kind === "heatmap" && `${item.values.length} ${item.values[0].length}`;
 
-export const spanOf = (row) => row.items.reduce((sum, item) => sum + (item.span ?? 1), 0);
-
-export function mapsPart(board, legend) {
+// `spare` may give an element for the room that the first row leaves free.
+export function mapsPart(board, rowsOf, spare) {
   const tip = el(".yv-tip", { hidden: true });
-  const element = el(
-    ".yv-maps",
-    {},
-    el("p.yv-loading", { role: "status" }, "Loading TensorFlow… You can already draw."),
-  );
-  let layout;
-  let parts = [];
-  let drawn = {};
+  const element = el(".yv-maps");
+  const rooms = new ResizeObserver(() => board.changed((resized += 1)));
+  const closeUps = new Map(); // by scale
+  let [parts, drawn, resized] = [[], {}, 0];
+  let layout, led;
 
   function build(rows) {
     const columns = Math.max(...rows.map(spanOf));
     parts = [];
-    const lines = rows.map((row, index) => {
-      const items = row.items.map((item) => (item.values ? panelPart(board, item, tip) : tablePart(item)));
+    rooms.disconnect();
+    const lines = rows.map((row, down) => {
+      // Maps share their numbers with a neighbour of the same grid: rows with the one before, columns with the one below.
+      const items = row.items.map((item, across) => {
+        const part = itemPart(board, item, tip);
+        part.element.classList.toggle("yv-same-rows", shapeOf(item) === shapeOf(row.items[across - 1]));
+        if (part.room) rooms.observe(part.room);
+        return part;
+      });
+      const below = new Set(rows[down + 1]?.items.map(shapeOf));
+      const shapes = new Set(row.items.map(shapeOf).filter(Boolean));
       parts.push(...items);
-      const spare = index === 0 && columns - spanOf(row) >= 2 && legend?.();
+      const free = columns - spanOf(row);
       const grid = el(
         ".yv-items",
-        { style: `grid-template-columns: repeat(${columns}, minmax(0, 1fr))` },
+        { style: `--columns: ${columns}; --free: ${free}` },
         items.map((item) => item.element),
-        spare,
+        down === 0 && free >= 2 && spare,
       );
-      const onlyText = row.items.every((item) => !item.values);
-      return el(
-        onlyText ? ".yv-row.yv-text-row" : ".yv-row",
-        {},
-        rows.some((one) => one.title) && el(".yv-row-title"),
-        grid,
-      );
+      const line = el(".yv-row", {}, rows.some((one) => one.title) && el(".yv-row-title"), grid);
+      line.classList.toggle("yv-text-row", !items.some((item) => item.room));
+      line.classList.toggle("yv-numbered", shapes.size > 1 || [...shapes].some((shape) => !below.has(shape)));
+      return line;
     });
     element.replaceChildren(...lines, tip);
+  }
+
+  // Each heatmap's close-up, if the board is asked for them.
+  function closeUpsOf(items, theme) {
+    const scaleOf = (item) => item.scale ?? board.framed?.view.scale ?? 0;
+    const maps = items.map((item, index) => [item, parts[index].size?.()]).filter(([, size]) => size && board.hasCells);
+    const found = new Map();
+    for (const scale of new Set(board.closeUp ? maps.map(([item]) => scaleOf(item)) : [])) {
+      const grid = scale < board.scales && board.gridAt(scale);
+      const same = maps.filter(([item]) => scaleOf(item) === scale && shapeOf(item) === `${grid.rows} ${grid.columns}`);
+      const part = same.length ? closeUpOf(board, scale, same, theme, closeUps.get(scale)) : null;
+      closeUps.set(scale, part);
+      for (const [item] of part ? same : []) found.set(item, part);
+    }
+    if (maps.length) board.closeUpOf = found.size ? closeUps.get(board.view.scale) : null;
+    return items.map((item) => found.get(item));
+  }
+
+  // On a phone the maps are one strip, which turns to the map that was asked for.
+  function lead(items) {
+    const name = board.view.map;
+    if (name === led || element.scrollWidth <= element.clientWidth) return;
+    led = name;
+    const area = parts[items.findIndex((item) => item.name === name)]?.element.getBoundingClientRect();
+    const strip = element.getBoundingClientRect();
+    if (area && (area.left < strip.left || area.right > strip.right)) element.scrollLeft += area.left - strip.left;
   }
 
   return {
     element,
     update(theme, size) {
-      const rows = board.frame?.rows;
+      const rows = rowsOf();
       if (!rows) return;
-      const now = JSON.stringify([board.isV1, rows.map((row) => row.items.map((item) => [item.name, item.title]))]);
+      const items = rows.flatMap((row) => row.items);
+      const headings = (item) => [item.kind, item.name, item.title, item.symbol, item.span, shapeOf(item)];
+      const now = JSON.stringify(rows.map((row) => row.items.map(headings)));
       if (now !== layout) {
         build(rows);
-        [layout, drawn] = [now, {}];
+        [layout, drawn, led] = [now, { texts: [], shown: [] }, undefined];
       }
       rows.forEach((row, index) => {
         const line = element.children[index];
-        line.classList.toggle(
-          "yv-covered",
-          board.locked || (board.view.revealed !== null && index >= board.view.revealed),
-        );
+        line.classList.toggle("yv-covered", board.covers(index));
         const title = line.querySelector(".yv-row-title");
         if (title && title.textContent !== row.title) title.textContent = row.title;
       });
-      const room = `${size} ${board.scene.width / board.scene.height}`;
+      const texts = drawn.rows === rows ? drawn.texts : items.map((item) => JSON.stringify(item));
+      parts.forEach((part, index) => texts[index] !== drawn.texts[index] && part.fill(items[index]));
+      const room = `${size} ${resized} ${board.scene.width / board.scene.height}`;
       const everything = drawn.theme !== theme || drawn.room !== room;
-      if (everything || drawn.rows !== rows) {
-        // Most edits leave most maps as they were, and drawing is the slowest part of an edit.
-        const items = rows.flatMap((row) => row.items);
-        const texts = items.map((item) => JSON.stringify(item));
-        const stale = parts.filter((_, index) => everything || texts[index] !== drawn.texts[index]);
-        for (const part of stale) part.fill(items[parts.indexOf(part)], theme);
-        // Every measurement before any resizing, so that the browser lays the page out only once.
-        if (everything) parts.map((part) => part.measure?.()).forEach((resize) => resize?.());
-        for (const part of stale) part.draw?.(theme);
-        drawn = { rows, texts, theme, room };
-      }
-      parts.forEach((part) => part.mark?.());
-    },
-  };
-}
-
-function tablePart({ title, span }) {
-  const element = el(".yv-table", {
-    style: `grid-column: span ${span}`,
-    tabIndex: 0,
-    role: "group",
-    "aria-label": title,
-  });
-  return {
-    element,
-    fill({ header, rows, note }) {
-      const letters = header.reduce(
-        (sum, _, column) => sum + 2 + Math.max(...[header, ...rows].map((row) => row[column].length)),
-        0,
-      );
-      element.style.setProperty("--letters", letters);
-      element.replaceChildren(table(header, rows, title), note && el("p.yv-quiet", {}, note));
-    },
-  };
-}
-
-function panelPart(board, panel, tip) {
-  const canvas = el("canvas");
-  const [inspected, hovered, callout] = [el(".yv-inspected"), el(".yv-hovered"), el(".yv-callout")];
-  let width, height, numbered, marked;
-  const map = el(".yv-map", { "data-map": panel.name, role: "img", tabIndex: 0 }, canvas, inspected, hovered, callout);
-  const room = el(".yv-room", {}, map);
-  const [total, low, bar, high] = [el("b"), el("span"), el("i"), el("span")];
-  const title =
-    board.kind === "still"
-      ? el("span.yv-title", {}, panel.title)
-      : button(panel.title, () => openLarge(board, panel, map), { className: "yv-title" });
-  const element = el(".yv-panel", {}, el(".yv-heading", {}, title, total, el(".yv-scale", {}, low, bar, high)), room);
-  const onGrid = () => board.view.mode !== "overlap";
-
-  function cellAt(event) {
-    const area = map.getBoundingClientRect();
-    const index = (share, count) => clamp(Math.floor(share * count), 0, count - 1);
-    return [
-      index((event.clientY - area.top) / area.height, panel.values.length),
-      index((event.clientX - area.left) / area.width, panel.values[0].length),
-    ];
-  }
-
-  function describe([row, column]) {
-    const cell = panel.values[row]?.[column] ?? [];
-    const text = (value, strip) =>
-      `${cell.length > 1 ? `${panel.strip} ${strip}: ` : ""}${value === null ? "NaN" : Number(value.toPrecision(4))}`;
-    return `${panel.title}${onGrid() ? `, cell (${row}, ${column})` : ""}\n${cell.map(text).join("\n")}`;
-  }
-
-  map.onpointermove = (event) => {
-    const cell = cellAt(event);
-    if (onGrid() && String(cell) !== String(board.hover)) board.set({ hover: cell });
-    tip.replaceChildren(describe(cell), el("p.yv-quiet", {}, panel.note));
-    tip.hidden = false;
-    const left = event.clientX + 260 > innerWidth ? event.clientX - 250 : event.clientX + 16;
-    tip.style.translate = `${left}px ${event.clientY + 16}px`;
-  };
-  map.onpointerleave = () => {
-    tip.hidden = true;
-    board.set({ hover: null });
-  };
-  const inspect = (cell) => onGrid() && board.look({ cell, map: panel.name, drawer: "inspector" });
-  map.onclick = (event) => inspect(cellAt(event));
-  map.onkeydown = (event) => {
-    const cell = board.view.revealed === null && movedCell(board, event.key);
-    if (!cell) return;
-    event.preventDefault();
-    inspect(cell);
-  };
-
-  return {
-    element,
-    fill(next, theme) {
-      panel = next;
-      title.title = `${panel.note}${board.kind === "still" ? "" : " Click to open it large."}`;
-      total.textContent = panel.total === null ? "" : panel.total.toFixed(3);
-      [low.textContent, high.textContent] = [brief(panel.low), brief(panel.high)];
-      bar.style.background = `linear-gradient(to right, ${scaleColours(board, panel, theme)})`;
-    },
-    measure() {
-      const aspect = clamp(board.scene.width / board.scene.height, 1 / 2, 2);
-      width = Math.floor(Math.min(room.clientWidth, room.clientHeight * aspect * MOST_STRETCH));
-      height = Math.floor(Math.min(room.clientHeight, (room.clientWidth / aspect) * 1.1));
-      return () => {
-        Object.assign(map.style, { width: `${width}px`, height: `${height}px` });
-        element.style.setProperty("--map-width", `${width}px`);
-      };
-    },
-    draw(theme) {
-      numbered = drawHeatmap(new CanvasPen(canvas, width, height), board, panel, theme, width, height);
-      marked = null;
-    },
-    mark() {
-      const now = `${board.view.cell} ${board.hover} ${board.dragging}`;
-      if (now === marked) return;
-      marked = now;
-      const [rows, columns] = [panel.values.length, panel.values[0].length];
-      for (const [marker, cell] of [
-        [inspected, board.view.cell],
-        [hovered, board.dragging ? null : board.hover],
-      ]) {
-        marker.hidden = !cell || !onGrid() || cell[0] >= rows || cell[1] >= columns;
-        if (!marker.hidden)
-          marker.style.cssText = `top:${(100 * cell[0]) / rows}%;left:${(100 * cell[1]) / columns}%;height:${100 / rows}%;width:${100 / columns}%`;
-      }
-      // Where the cells are too small for numbers, the cell being looked at shows its own beside it.
-      const [row, column] = (!board.dragging && board.hover) || board.view.cell || [];
-      const values = panel.values[row]?.[column] ?? [];
-      callout.hidden = numbered || !onGrid() || values.every((value) => value === 0);
-      if (!callout.hidden) {
-        callout.textContent = values.map(brief).join("\n");
-        const across =
-          column < columns / 2
-            ? `left:calc(${(100 * (column + 1)) / columns}% + 3px)`
-            : `right:calc(${100 - (100 * column) / columns}% + 3px)`;
-        callout.style.cssText = `${across};${row < rows / 2 ? `top:${(100 * row) / rows}%` : `bottom:${100 - (100 * (row + 1)) / rows}%`}`;
-      }
-      map.ariaLabel = board.view.cell ? describe(board.view.cell) : `${panel.title} heatmap. ${panel.note}`;
+      // Every measurement before any resizing, so that the browser lays the page out only once.
+      if (everything) parts.map((part) => part.measure?.()).forEach((resize) => resize?.());
+      if (everything || led !== board.view.map) lead(items);
+      led = board.view.map;
+      const closeUp = closeUpsOf(items, theme);
+      const shown = parts.map((_, index) => JSON.stringify(closeUp[index]));
+      const moved = drawn.scene !== board.scene || drawn.photo !== board.photo || drawn.object !== board.view.object;
+      parts.forEach((part, index) => {
+        const changed = texts[index] !== drawn.texts[index] || shown[index] !== drawn.shown[index];
+        if (everything || changed || (moved && part.followsScene)) part.draw?.(theme, closeUp[index]);
+        part.mark?.();
+      });
+      drawn = { rows, texts, shown, theme, room, scene: board.scene, photo: board.photo, object: board.view.object };
     },
   };
 }

@@ -5,19 +5,19 @@ import { post } from "./transport.js";
 
 const REPLACED_KEPT = 200; // nearly a minute of unbroken editing
 const PAST_CHARACTERS = 1_000_000; // for each board; browsers give a tab about five million
-const storageKey = (name) => `yolo-viz:1:${location.host}:${name}`;
+const storageKey = (name) => `yolo-viz:2:${location.host}:${name}`;
 
-export function recall(name) {
+export function recall(name, storage = "sessionStorage") {
   try {
-    return JSON.parse(sessionStorage.getItem(storageKey(name))) ?? {};
+    return JSON.parse(window[storage].getItem(storageKey(name))) ?? {};
   } catch {
     return {};
   }
 }
 
-function store(name, value) {
+function store(name, value, storage = "sessionStorage") {
   try {
-    sessionStorage.setItem(storageKey(name), JSON.stringify(value));
+    window[storage].setItem(storageKey(name), JSON.stringify(value));
     return true;
   } catch {
     return false;
@@ -30,13 +30,22 @@ export function remember(name, fields) {
   return store(name, value) || (store("past", {}) && store(name, value));
 }
 
+// A new tab starts from the board that was left last. One too large to share the room is not offered.
+export const recallBoard = (name) => (recall(name).scene ? recall(name) : recall(name, "localStorage"));
+
+export function rememberBoard(name, fields) {
+  const small = JSON.stringify(fields).length < PAST_CHARACTERS;
+  store(name, small ? { ...fields, view: { ...fields.view, revealed: null } } : {}, "localStorage");
+  return remember(name, fields);
+}
+
 export const recallPast = (name) => recall("past")[name] ?? [];
 
 // The newest scenes that fit. A large one is passed over, so that photos do not push a drawing out.
 export function rememberPast(name, past) {
   let room = PAST_CHARACTERS;
-  const kept = past.toReversed().filter((scene) => {
-    const size = scene.picture?.length > room ? Infinity : JSON.stringify(scene).length;
+  const kept = past.toReversed().filter((entry) => {
+    const size = entry.scene.picture?.length > room ? Infinity : JSON.stringify(entry).length;
     if (size > room) return false;
     room -= size;
     return true;

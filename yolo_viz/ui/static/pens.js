@@ -1,31 +1,48 @@
 // The picture and the maps are drawn with a pen, so the screen, PNG and SVG share one drawing code.
-// A style has any of: fill, stroke, width, dash, alpha; and for text size, align, bold.
+// A style has any of: fill, stroke, width, dash, alpha; and for text size, align, bold, font, upwards.
 
-const FONT = '"Source Sans", system-ui, sans-serif';
+const SCREEN_FONT = '"Source Sans", system-ui, sans-serif';
 const ruler = document.createElement("canvas").getContext("2d");
 
-export function textWidth(text, size) {
-  ruler.font = `600 ${size}px ${FONT}`;
-  return ruler.measureText(text).width;
+// XML cannot hold these, and a canvas would draw each as a box.
+const printable = (text) => String(text).replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, " ");
+
+class Pen {
+  constructor(font = SCREEN_FONT) {
+    this.font = font;
+  }
+
+  fontOf({ size, bold, font = this.font }) {
+    return `${bold ? 600 : 400} ${size}px ${font}`;
+  }
+
+  widthOf(text, style) {
+    ruler.font = this.fontOf(style);
+    return ruler.measureText(printable(text)).width;
+  }
 }
 
-export class CanvasPen {
-  constructor(canvas, width, height, density = window.devicePixelRatio) {
+const outline = (x, y, w, h) => `M${x} ${y}h${w}v${h}h${-w}z`;
+
+export class CanvasPen extends Pen {
+  #font;
+
+  constructor(canvas, width, height, { density = window.devicePixelRatio, font } = {}) {
+    super(font);
     const [across, down] = [Math.max(1, Math.floor(width * density)), Math.max(1, Math.floor(height * density))];
     if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
     this.context = canvas.getContext("2d", { alpha: false });
     this.context.reset();
     this.context.scale(density, density);
-    this.context.textBaseline = "middle";
   }
 
   rect(x, y, w, h, style) {
-    if (style.stroke) return this.path(`M${x} ${y}h${w}v${h}h${-w}z`, style);
+    if (style.stroke) return this.path(outline(x, y, w, h), style);
     this.#use(style).fillRect(x, y, w, h);
   }
 
-  path(outline, style) {
-    const [context, path] = [this.#use(style), new Path2D(outline)];
+  path(d, style) {
+    const [context, path] = [this.#use(style), new Path2D(d)];
     if (style.fill) context.fill(path);
     if (!style.stroke) return;
     Object.assign(context, { strokeStyle: style.stroke, lineWidth: style.width ?? 1 });
@@ -33,11 +50,16 @@ export class CanvasPen {
     context.stroke(path);
   }
 
+  // `y` is the middle of the line.
   text(text, x, y, style) {
-    const font = `${style.bold ? 600 : 400} ${style.size}px ${FONT}`;
-    if (font !== this.font) this.context.font = this.font = font;
-    this.context.textAlign = style.align ?? "left";
-    this.#use(style).fillText(text, x, y);
+    const [context, font] = [this.#use(style), this.fontOf(style)];
+    if (font !== this.#font) context.font = this.#font = font;
+    context.textAlign = style.align ?? "left";
+    if (!style.upwards) return context.fillText(printable(text), x, y + 0.35 * style.size);
+    context.save();
+    context.transform(0, -1, 1, 0, x, y);
+    context.fillText(printable(text), 0, 0.35 * style.size);
+    context.restore();
   }
 
   image(image, w, h) {
@@ -47,10 +69,10 @@ export class CanvasPen {
   within(x, y, w, h, draw) {
     this.context.save();
     this.context.translate(x, y);
-    this.context.clip(new Path2D(`M0 0h${w}v${h}H0z`));
+    this.context.clip(new Path2D(outline(0, 0, w, h)));
     draw();
     this.context.restore();
-    this.font = null;
+    this.#font = null;
   }
 
   #use({ fill, alpha = 1 }) {
@@ -60,38 +82,36 @@ export class CanvasPen {
   }
 }
 
-export class SvgPen {
-  constructor(width, height) {
-    this.root = this.parent = this.#node("svg", {
-      width,
-      height,
-      viewBox: `0 0 ${width} ${height}`,
-      "font-family": FONT,
-    });
+export class SvgPen extends Pen {
+  constructor(width, height, { font } = {}) {
+    super(font);
+    const viewBox = `0 0 ${width} ${height}`;
+    this.root = this.parent = this.#node("svg", { width, height, viewBox, "font-family": this.font });
   }
 
   rect(x, y, w, h, style) {
-    this.path(`M${x} ${y}h${w}v${h}h${-w}z`, style);
+    this.path(outline(x, y, w, h), style);
   }
 
   path(d, { fill = "none", stroke, width, dash, alpha }) {
     this.#node("path", { d, fill, stroke, "stroke-width": width, "stroke-dasharray": dash?.join(" "), opacity: alpha });
   }
 
-  text(text, x, y, { fill, size, align, bold, length }) {
-    const anchor = { center: "middle", right: "end" }[align];
-    const attributes = {
+  text(text, x, y, style) {
+    this.#node("text", {
       x,
-      y,
-      dy: "0.35em",
-      fill,
-      "font-size": size,
-      "font-weight": bold ? 600 : undefined,
-      "text-anchor": anchor,
-    };
-    // Whoever opens the file may lack the font that the text was measured in.
-    if (length) Object.assign(attributes, { textLength: length, lengthAdjust: "spacingAndGlyphs" });
-    this.#node("text", attributes).textContent = text;
+      y: y + 0.35 * style.size,
+      fill: style.fill,
+      opacity: style.alpha,
+      "font-size": style.size,
+      "font-family": style.font,
+      "font-weight": style.bold ? 600 : undefined,
+      "text-anchor": { center: "middle", right: "end" }[style.align],
+      transform: style.upwards ? `rotate(-90 ${x} ${y})` : undefined,
+      // Whoever opens the file may lack the font that the text was measured in.
+      textLength: this.widthOf(text, style).toFixed(1),
+      lengthAdjust: "spacingAndGlyphs",
+    }).textContent = printable(text);
   }
 
   image(image, width, height) {
@@ -111,4 +131,10 @@ export class SvgPen {
     this.parent?.append(node);
     return node;
   }
+}
+
+// Draws on a canvas of the page, and leaves the drawing there for a slide to repeat with its own pen.
+export function paint(canvas, width, height, drawing) {
+  canvas.drawing = drawing;
+  drawing(new CanvasPen(canvas, width, height));
 }

@@ -1,21 +1,9 @@
 // Draws the picture: the photo or generated shapes, the grid, and the boxes over them.
 
-import { inkOn, mix } from "./colours.js";
-import { clamp, range } from "./dom.js";
-import { textWidth } from "./pens.js";
+import { mix } from "./colours.js";
+import { Overlay, centreOf, circle, drawBorder, drawGrid, outline } from "./marks.js";
 
 const MOST_LABELS = 30;
-const FAR = 4000; // pixels; a dashed line to a runaway predicted corner would take seconds to draw
-
-export function gridLines(rows, columns, cellW, cellH, width, height) {
-  const down = range(columns)
-    .slice(1)
-    .map((column) => `M${Math.round(column * cellW) + 0.5} 0V${height}`);
-  const across = range(rows)
-    .slice(1)
-    .map((row) => `M0 ${Math.round(row * cellH) + 0.5}H${width}`);
-  return [...down, ...across].join("");
-}
 
 // The predicted boxes of one cell, or none while the frame on screen is of another grid.
 export function predictedIn(board, cell) {
@@ -23,128 +11,115 @@ export function predictedIn(board, cell) {
   return (cell && sameGrid && board.frame.predicted[cell[0]]?.[cell[1]]) || [];
 }
 
-// A question hides the loss's verdicts until it is answered, and a presenter until the second row.
-function answersHidden(board) {
-  return board.locked || (board.view.revealed !== null && board.view.revealed < 2);
-}
-
-export function drawPicture(pen, board, theme, width, photo, { pointer = true, large = false } = {}) {
+export function drawPicture(pen, board, theme, width, height) {
   const { scene, view, frame, grid } = board;
-  const zoom = width / scene.width;
-  const height = scene.height * zoom;
-  const size = large ? 19 : width > 620 ? 16 : 13;
-  const place = (xyxy) => xyxy.map((edge) => clamp(edge * zoom, -FAR, FAR));
-  const outline = ([x0, y0, x1, y1]) => `M${x0} ${y0}H${x1}V${y1}H${x0}z`;
-  const withHalo = (path, style) => {
-    if (photo) pen.path(path, { stroke: theme.paper, width: style.width + 2, alpha: 0.6 * (style.alpha ?? 1) });
-    pen.path(path, style);
-  };
-  const tags = [];
-  const tag = (text, x, y, fill) => tags.push({ text, x, y, fill });
-  const dot = ([x0, y0, x1, y1], style) =>
-    pen.path(`M${(x0 + x1) / 2 - 3.5} ${(y0 + y1) / 2}a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0 -7 0`, style);
-  const twoBoxes = view.mode === "overlap";
+  const overlay = new Overlay(pen, theme, scene, width, height, { halo: board.photo });
+  const cells = (top, left, rows, columns) =>
+    overlay.place([left * grid.cellW, top * grid.cellH, (left + columns) * grid.cellW, (top + rows) * grid.cellH]);
+  const hover = board.dragging ? null : board.hover;
 
-  pen.rect(0, 0, width, height, { fill: theme.ground });
-  if (photo) pen.image(photo, width, height);
-  else if (!twoBoxes) drawShapes(pen, board, theme, place);
-  const [cellW, cellH] = [grid.cellW * zoom, grid.cellH * zoom];
-  if (!twoBoxes) {
-    const lines = gridLines(grid.rows, grid.columns, cellW, cellH, width, height);
-    if (photo) pen.path(lines, { stroke: "#000000", width: 3, alpha: 0.2 });
-    pen.path(lines, photo ? { stroke: "#ffffff", alpha: 0.6 } : { stroke: theme.line });
+  drawGround(overlay, board, board.hasCells && grid);
+  for (const cell of board.hasCells ? [view.cell, hover] : []) {
+    const [x0, y0, x1, y1] = cell ? cells(...cell, 1, 1) : [];
+    if (cell) pen.rect(x0, y0, x1 - x0, y1 - y0, { fill: theme.ink, alpha: 0.13 });
   }
-  const hover = pointer && !board.dragging && !twoBoxes ? board.hover : null;
-  for (const cell of [view.cell, hover]) {
-    if (cell) pen.rect(cell[1] * cellW, cell[0] * cellH, cellW, cellH, { fill: theme.ink, alpha: 0.13 });
+  if (board.closeUpOf) {
+    const { top, left, rows, columns } = board.closeUpOf;
+    pen.path(outline(cells(top, left, rows, columns)), { stroke: theme.faint, width: 3, alpha: 0.5 });
   }
-
-  const shown = !answersHidden(board);
-  const looked = hover ?? view.cell;
-  if (!board.isV1 && !twoBoxes && looked && !view.ciou_parts && board.kind !== "still") {
-    const [x, y] = [(looked[1] + 0.5) * cellW, (looked[0] + 0.5) * cellH];
-    scene.anchors[view.scale].forEach(([w, h], anchor) => {
-      if (view.box !== null && view.box !== anchor) return;
-      const [left, top] = [x - (w * zoom) / 2, y - (h * zoom) / 2];
-      pen.path(outline([left, top, 2 * x - left, 2 * y - top].map((edge) => clamp(edge, -FAR, FAR))), {
-        stroke: theme.faint,
-        width: 1.5,
-        dash: [1.5, 3],
-      });
-      pen.text(`a${anchor}`, left + 3, 2 * y - top - size / 2 - 2, { fill: theme.faint, size: size - 1 });
-    });
+  const anchored = hover ?? (board.kind === "lesson" || view.box !== null ? view.cell : null);
+  if (anchored && board.family.has_anchors && board.hasCells && !board.mode.ownBoxes && board.kind !== "still")
+    drawAnchors(overlay, board, anchored);
+  scene.boxes.forEach((_, index) => drawLabelledBox(overlay, board, index));
+  if (board.hasCells && !board.mode.ownBoxes && (board.showsAnswers || board.locked) && board.step?.predicted !== false)
+    drawPredictions(overlay, board, hover);
+  if (board.showsAnswers) {
+    for (const mark of frame?.marks ?? []) overlay.mark(mark);
+    board.mode.draw?.(pen, board, overlay);
   }
-
-  scene.boxes.forEach((box, index) => {
-    const flag = (shown && board.framed?.scene.boxes.length === scene.boxes.length && frame?.flags?.[index]) || "";
-    const [corners, colour] = [place(box.xyxy), board.classColour(box.class)];
-    const alpha = view.object === null || view.object === index ? 1 : 0.35;
-    const isPredicted = twoBoxes && index === 1;
-    const stroke = flag === "dropped" ? board.catalogue.colours.fault : colour;
-    withHalo(outline(corners), {
-      stroke,
-      width: scene.boxes.length > MOST_LABELS ? 1.5 : 2.5,
-      alpha,
-      dash: isPredicted ? [7, 4] : undefined,
-    });
-    dot(corners, { fill: stroke, stroke: theme.paper, alpha });
-    const name = scene.classes[box.class].slice(0, 24);
-    const fewBoxes = scene.boxes.length <= MOST_LABELS || index === board.selected;
-    if (fewBoxes) tag(twoBoxes ? name : `#${index} ${name}`, corners[0] - 1, corners[1] - size - 5, colour);
-    if (flag) tag(fewBoxes ? `⚠ ${flag}` : "⚠", corners[0] - 1, corners[3] + 1, board.catalogue.colours.fault);
-  });
-
-  const predictedBox = (xyxy, label) => {
-    withHalo(outline(place(xyxy)), { stroke: theme.ink, width: 1.5, dash: [6, 4] });
-    dot(place(xyxy), { stroke: theme.ink, width: 1.5 });
-    if (label) tag(label, place(xyxy)[2] - textWidth(label, size) - 7, place(xyxy)[3] - size - 4, theme.ink);
-  };
-  if (!twoBoxes && (shown || board.locked) && board.step?.predicted !== false) {
-    const opened = board.editing === "predicted" ? view.cell : (hover ?? (board.kind === "lesson" ? view.cell : null));
-    for (const [row, column, box] of frame?.answering ?? []) {
-      const xyxy = predictedIn(board, [row, column])[box];
-      if (xyxy && !(opened?.[0] === row && opened[1] === column)) predictedBox(xyxy);
-    }
-    predictedIn(board, opened).forEach((xyxy, box) => {
-      const dragged = board.draggedPredicted?.box === box ? board.draggedPredicted.xyxy : xyxy;
-      if (view.box === null || view.box === box) predictedBox(dragged, `${board.boxName} ${box}`);
-    });
-  }
-  for (const mark of shown ? (frame?.marks ?? []) : []) {
-    const [x0, y0, x1, y1] = place(mark.xyxy);
-    const style = { stroke: mark.colour, width: mark.dashed ? 1.5 : 2.5, dash: mark.dashed ? [4, 3] : undefined };
-    if (mark.kind === "area") pen.rect(x0, y0, x1 - x0, y1 - y0, { fill: mark.colour, alpha: 0.3 });
-    if (mark.kind === "box") withHalo(outline([x0, y0, x1, y1]), style);
-    if (mark.kind === "line") pen.path(`M${x0} ${y0}L${x1} ${y1}`, style);
-    if (mark.kind === "arrow") withHalo(arrow(x0, y0, x1, y1), style);
-    if (mark.label) tag(mark.label, mark.kind === "box" ? x0 : x1 + 4, y1 + 2, mark.colour);
-  }
-
-  drawTags(pen, tags, size, width, height);
-  const held = pointer && board.heldBox?.();
-  for (const [x, y] of held ? handles(place(held)) : [])
+  overlay.finish();
+  const held = board.heldBox?.();
+  for (const [x, y] of held ? handles(overlay.place(held)) : [])
     pen.rect(x - 4, y - 4, 8, 8, { fill: theme.paper, stroke: theme.ink, width: 1.5 });
-  pen.rect(0.5, 0.5, width - 1, height - 1, { stroke: theme.line });
+  drawBorder(pen, width, height, theme.line);
 }
 
-// Kept inside the picture, and moved down a line or two rather than cover each other.
-function drawTags(pen, tags, size, width, height) {
-  const taken = [];
-  for (const { text, x, y, fill } of tags) {
-    const [w, h] = [textWidth(text, size) + 8, size + 4];
-    const left = clamp(x, 0, Math.max(0, width - w));
-    const places = [0, 1, 2, 3].map((lines) => clamp(y + lines * (h + 1), 0, height - h));
-    const free = (top) =>
-      !taken.some((other) => left < other.left + other.w && other.left < left + w && Math.abs(top - other.top) < h);
-    const top = places.find(free) ?? places[0];
-    taken.push({ left, top, w });
-    pen.rect(left, top, w, h, { fill });
-    pen.text(text, left + 4, top + h / 2 + 0.5, { fill: inkOn(fill), size, bold: true, length: w - 8 });
+export function drawGround(overlay, board, grid) {
+  const { pen, theme, width, height } = overlay;
+  pen.rect(0, 0, width, height, { fill: theme.ground });
+  if (board.photo) pen.image(board.photo, width, height);
+  else if (board.hasCells) drawShapes(overlay, board);
+  if (!grid) return;
+  const [cellW, cellH] = overlay.place([grid.cellW, grid.cellH]);
+  if (!board.photo) return drawGrid(pen, cellW, cellH, width, height, { fill: theme.ink, alpha: cellW < 12 ? 0.07 : 0.13 });
+  // A dark and a light line, so that one of them shows on any photo.
+  pen.within(1, 1, width, height, () => drawGrid(pen, cellW, cellH, width, height, { fill: "#000000", alpha: 0.25 }));
+  drawGrid(pen, cellW, cellH, width, height, { fill: "#ffffff", alpha: cellW < 12 ? 0.25 : 0.55 });
+}
+
+export function drawTrueBox(overlay, board, index, style) {
+  const { scene, view } = board;
+  const full = {
+    stroke: board.classColour(scene.boxes[index].class),
+    alpha: view.object === null || view.object === index ? 1 : 0.3,
+    ...style,
+  };
+  overlay.line(outline(overlay.place(scene.boxes[index].xyxy)), full);
+  return full;
+}
+
+function drawLabelledBox(overlay, board, index) {
+  const { scene, view, catalogue } = board;
+  const [box, flag] = [scene.boxes[index], board.flagOf(index)];
+  const [corners, few] = [overlay.place(box.xyxy), scene.boxes.length <= MOST_LABELS];
+  const { stroke, alpha } = drawTrueBox(overlay, board, index, {
+    width: few || index === view.object ? 2.5 : 1.5,
+    ...(flag?.lost && { stroke: catalogue.colours.fault }),
+    ...(!board.hasCells && index === 1 && { dash: [7, 4] }), // of two bare boxes, the second is the predicted one
+  });
+  overlay.pen.path(circle(...centreOf(corners), 3.5), { fill: stroke, stroke: overlay.theme.paper, alpha });
+  const named = index === board.selected || (view.object === null ? few : index === view.object);
+  const name = [board.hasCells && `#${index}`, scene.classes[box.class].slice(0, 24), flag && `⚠ ${flag.label}`];
+  // The warning is part of the box's own tag, so that in a crowd it cannot seem to be a neighbour's.
+  const text = named ? name.filter(Boolean).join(" ") : flag?.lost && `#${index} ⚠`;
+  if (text) overlay.tag(text, corners[0] - 1, corners[1] - overlay.size - 5, stroke);
+}
+
+function drawAnchors({ pen, theme, place }, { scene, view, grid }, [row, column]) {
+  const [x, y] = [(column + 0.5) * grid.cellW, (row + 0.5) * grid.cellH];
+  scene.anchors[view.scale].forEach(([w, h], anchor) => {
+    if (view.box !== null && view.box !== anchor) return;
+    const corners = place([x - w / 2, y - h / 2, x + w / 2, y + h / 2]);
+    pen.path(outline(corners), { stroke: theme.faint, width: 1.5, dash: [1.5, 3] });
+    pen.text(`a${anchor}`, corners[0] + 3, corners[3] - theme.small / 2 - 2, { fill: theme.faint, size: theme.small });
+  });
+}
+
+// One box for each cell that answers for an object. Where many do, only the cell that is looked at shows its own.
+function drawPredictions(overlay, board, hover) {
+  const { scene, view, frame } = board;
+  const { theme } = overlay;
+  const draw = (xyxy, label) => {
+    const corners = overlay.place(xyxy);
+    overlay.line(outline(corners), { stroke: theme.ink, width: 1.5, dash: [6, 4] });
+    overlay.pen.path(circle(...centreOf(corners), 3.5), { stroke: theme.ink, width: 1.5 });
+    if (label) overlay.tag(label, corners[2] + 1, corners[3] - overlay.size - 4, theme.ink, "right");
+  };
+  const opened = board.editing === "predicted" ? view.cell : (hover ?? (board.kind === "lesson" ? view.cell : null));
+  const answering = new Map(frame?.answering?.toReversed().map(([row, column, box]) => [`${row},${column}`, box]));
+  const crowded = answering.size > (view.object === null ? scene.boxes.length : 1);
+  for (const [cell, box] of answering) {
+    const xyxy = predictedIn(board, cell.split(","))[box];
+    if (xyxy && cell !== String(opened) && (!crowded || cell === String(hover ?? view.cell))) draw(xyxy);
   }
+  predictedIn(board, opened).forEach((xyxy, box, all) => {
+    const dragged = board.draggedPredicted?.box === box ? board.draggedPredicted.xyxy : xyxy;
+    if (view.box === null || view.box === box) draw(dragged, all.length > 1 && `${board.family.slot} ${box}`);
+  });
 }
 
 // The same shapes that the trained model is shown: one for each class, the largest at the back.
-function drawShapes(pen, board, theme, place) {
+function drawShapes({ pen, theme, place }, board) {
   const area = ({ xyxy: [x0, y0, x1, y1] }) => (x1 - x0) * (y1 - y0);
   for (const box of board.scene.boxes.toSorted((a, b) => area(b) - area(a))) {
     const [x0, y0, x1, y1] = place(box.xyxy);
@@ -154,26 +129,11 @@ function drawShapes(pen, board, theme, place) {
       `M${x0} ${y0}H${x1}V${y1}H${x0}z`,
       `M${x} ${y0}L${x1} ${y1}H${x0}z`,
     ];
-    pen.path(shapes[box.class % shapes.length], { fill: mix(theme.ground, board.classColour(box.class), 0.3) });
+    pen.path(shapes[box.class % shapes.length], { fill: mix(theme.ground, board.classColour(box.class), 0.25) });
   }
 }
 
-export function arrow(x0, y0, x1, y1) {
-  const angle = Math.atan2(y1 - y0, x1 - x0);
-  const barb = (turn) => `M${x1} ${y1}l${-7 * Math.cos(angle + turn)} ${-7 * Math.sin(angle + turn)}`;
-  return `M${x0} ${y0}L${x1} ${y1}${barb(0.5)}${barb(-0.5)}`;
-}
-
 function handles([x0, y0, x1, y1]) {
-  const [x, y] = [(x0 + x1) / 2, (y0 + y1) / 2];
-  return [
-    [x0, y0],
-    [x, y0],
-    [x1, y0],
-    [x1, y],
-    [x1, y1],
-    [x, y1],
-    [x0, y1],
-    [x0, y],
-  ];
+  const [x, y] = centreOf([x0, y0, x1, y1]);
+  return [x0, x, x1].flatMap((across) => [y0, y, y1].map((down) => [across, down])).toSpliced(4, 1);
 }

@@ -25,6 +25,7 @@ export const ask = (action, request, file) =>
 // Keeps one request in flight, and always sends the newest state next. So under load updates thin out,
 // but they never queue up.
 export class LatestOnly {
+  reachable = true; // whether the last request got any answer
   #wanted = false;
   #busy = false;
   #stopped = false;
@@ -53,8 +54,10 @@ export class LatestOnly {
       let reply;
       try {
         reply = await (await post("frame", body, AbortSignal.timeout(LOST_AFTER_MS))).json();
+        this.reachable = true;
       } catch (error) {
-        if (error instanceof Refusal) this.refused(error.message, sent);
+        this.reachable = error instanceof Refusal;
+        if (this.reachable) this.refused(error.message, sent);
         else {
           this.unreachable();
           this.#wanted = true;
@@ -69,4 +72,4 @@ export class LatestOnly {
   }
 }
 
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -1,0 +1,67 @@
+// What a row can hold besides heatmaps and tables. Each is drawn with a pen on a sheet of `width` by `height`.
+
+import { brief } from "./heatmap.js";
+import { Overlay, circle, drawBorder } from "./marks.js";
+import { drawGround, drawTrueBox } from "./picture.js";
+
+const MOST_DOTS = 60;
+
+// A histogram. `marker` is a place along it, in bars, such as the true distance.
+function drawBars(pen, { labels, values, colour, high, marker, marker_label }, { theme, width, height }) {
+  const small = { fill: theme.faint, size: theme.small, align: "center" };
+  const [top, bottom, step] = [theme.small + 4, height - theme.small - 3, width / values.length];
+  const tallest = Math.max(high ?? 0, ...values) || 1;
+  const widest = Math.max(...labels.map((label) => pen.widthOf(label, small))) + 4;
+  const peak = values.indexOf(Math.max(...values));
+  const inside = (x, text) => Math.min(Math.max(x, pen.widthOf(text, small) / 2), width - pen.widthOf(text, small) / 2);
+  values.forEach((value, index) => {
+    const [x, tall] = [(index + 0.5) * step, (Math.max(0, value) / tallest) * (bottom - top - theme.small)];
+    pen.rect(x - 0.4 * step, bottom - tall, 0.8 * step, tall, { fill: colour });
+    if (index % Math.ceil(widest / step) === 0) pen.text(labels[index], x, height - theme.small / 2 - 1, small);
+    if (index === peak || step >= 2 * theme.small)
+      pen.text(brief(value), inside(x, brief(value)), bottom - tall - theme.small / 2 - 1, small);
+  });
+  pen.rect(0, bottom, width, 1, { fill: theme.line });
+  if (marker === null || marker === undefined) return;
+  const x = Math.min(Math.max((marker + 0.5) * step, 1), width - 1);
+  pen.path(`M${x} ${top}V${bottom}`, { stroke: theme.ink, width: 1.5, dash: [3, 2] });
+  pen.text(marker_label, inside(x, marker_label), top / 2, { ...small, fill: theme.ink });
+}
+
+// A line through points from 0 to 1 on both axes. `point` is the index of one to single out.
+// `shade` fills the area under it, or under other points if it is a list of those.
+function drawCurve(pen, { x, y, colour, x_label, y_label, shade, point }, { theme, width, height }) {
+  const small = { fill: theme.faint, size: theme.small, align: "center" };
+  const [left, right, top, bottom] = [theme.small + 8, width - 8, 8, height - theme.small - 8];
+  const place = ([across, up]) => [left + across * (right - left), bottom - up * (bottom - top)];
+  const through = (places) => `M${places.join("L")}`;
+  const points = x.map((_, index) => place([x[index], y[index]]));
+  pen.rect(left + 0.5, top + 0.5, right - left, bottom - top, { stroke: theme.line });
+  const area = Array.isArray(shade) ? shade.map(place) : shade ? points : [];
+  if (area.length) pen.path(`${through(area)}V${bottom}H${area[0][0]}z`, { fill: colour, alpha: 0.25 });
+  if (points.length) pen.path(through(points), { stroke: colour, width: 2 });
+  if (points.length <= MOST_DOTS) for (const dot of points) pen.path(circle(...dot, 2.5), { fill: colour });
+  if (points[point]) pen.path(circle(...points[point], 5), { fill: colour, stroke: theme.paper });
+  const [beside, below] = [theme.small / 2 + 1, height - theme.small / 2 - 1];
+  pen.text("0", beside, below, small);
+  pen.text("1", right, below, small);
+  pen.text("1", beside, top, small);
+  pen.text(x_label, (left + right) / 2, below, small);
+  pen.text(y_label, beside, (top + bottom) / 2, { ...small, upwards: true });
+}
+
+// The scene's picture again, with marks of its own. `grid` is [rows, columns, a cell's width, its height].
+function drawSmallPicture(pen, { marks, grid }, { board, theme, width, height }) {
+  const overlay = new Overlay(pen, { ...theme, text: theme.small }, board.scene, width, height, { halo: board.photo });
+  drawGround(overlay, board, grid && { cellW: grid[2], cellH: grid[3] });
+  for (const mark of marks) overlay.mark(mark);
+  board.scene.boxes.forEach((_, index) => drawTrueBox(overlay, board, index, { width: 1.5 }));
+  overlay.finish();
+  drawBorder(pen, width, height, theme.line);
+}
+
+export const DRAWINGS = {
+  bars: { draw: drawBars },
+  curve: { draw: drawCurve },
+  picture: { draw: drawSmallPicture, followsScene: true }, // it has the scene's shape, and is redrawn with it
+};

@@ -1,0 +1,33 @@
+// What presenting adds to the stage: the formulas, and a bar that names each key.
+
+import { button, el, joined, region } from "./dom.js";
+import { termsPart } from "./inspector.js";
+import { COMMANDS, advance } from "./keys.js";
+
+export function presentingPart(board) {
+  const terms = termsPart(board);
+  const usable = () => Object.entries(COMMANDS).filter(([, [, , isOfUse]]) => isOfUse(board));
+  const pressed = () => ({ f: board.formulas, z: board.closeUp, d: board.playing });
+  const keyed = (key, word, act, isOn) =>
+    button([word, " ", el("kbd", { "aria-hidden": true }, key)], act, {
+      className: "yv-flat",
+      "aria-pressed": isOn,
+      onmousedown: (event) => event.preventDefault(), // a click leaves the keys where they were
+    });
+  const bar = region(".yv-bar.yv-wrap.yv-presenter", {}, () => [usable().map(([key]) => key), pressed()], () => [
+    usable().map(([key, [word, act]]) => keyed(key.toUpperCase(), word, () => act(board), pressed()[key])),
+    el(".yv-gap"),
+    keyed("←", "Back", () => advance(board, -1)),
+    keyed("→", "Reveal", () => advance(board, 1)),
+    keyed("Esc", "Leave", () => board.look({ revealed: null })),
+  ]);
+  const both = joined(el(".yv-presenter-parts", {}, terms.element, bar.element), [terms, bar]);
+  return {
+    element: both.element,
+    update() {
+      both.element.hidden = !board.presenting;
+      terms.element.hidden = !board.formulas || board.locked;
+      if (board.presenting) both.update();
+    },
+  };
+}
