@@ -11,11 +11,19 @@ from yolo_viz.ui.visitor import VisitorCookie
 from yolo_viz.ui.widgets import use_whole_window
 
 PAGES = ("loss", "anchors", "lessons", "train", "labels", "encoder")
+_NOT_IN_MENU = {"anchors"}  # the Loss page has every family; this address opens it on one of them
 
 
 def main() -> None:
     use_whole_window()
-    pages = [st.Page(APP_ROOT / "pages" / f"{name}.py", title=name.capitalize()) for name in PAGES]
+    pages = [
+        st.Page(
+            APP_ROOT / "pages" / f"{name}.py",
+            title=name.capitalize(),
+            visibility="hidden" if name in _NOT_IN_MENU else "visible",
+        )
+        for name in PAGES
+    ]
     with choices_kept():
         st.navigation(pages, position="top").run()
 

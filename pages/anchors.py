@@ -1,4 +1,4 @@
-"""YOLOv4-tiny: anchors, CIoU and the loss built on them."""
+"""The board, opened on YOLOv4-tiny, above the IoU losses. Links lead here; the menu does not."""
 
 import streamlit as st
 

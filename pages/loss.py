@@ -1,5 +1,5 @@
-"""YOLOv1: draw boxes and watch the loss answer."""
+"""The board: draw boxes and watch the loss answer."""
 
 from yolo_viz.ui.board import show_main_board
 
-show_main_board("v1")
+show_main_board()

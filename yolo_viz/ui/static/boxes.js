@@ -30,7 +30,7 @@ export function toolsPart(board) {
         : [labelled(`#${selected} is`, classChoice(board, "Class", selected)), flat("Delete", () => board.deleteBox(selected))],
     ];
   };
-  return region(".yv-bar.yv-tools", { role: "toolbar", "aria-label": "Editor" }, signature, () => [
+  return region(".yv-bar.yv-editor", { role: "toolbar", "aria-label": "Editor" }, signature, () => [
     board.hasCells && (board.editing === "true" ? tools() : editChoice(board)),
     el(".yv-gap"),
     flat("↶", () => board.undo(), { disabled: !board.past.length, "aria-label": "Undo", title: "Undo (Ctrl+Z)" }),

@@ -3,7 +3,7 @@
 import { axesPart, wholeOf } from "./axes.js";
 import { button, el, joined, region, swatch } from "./dom.js";
 import { attachEditor } from "./editor.js";
-import { explained } from "./glossary.js";
+import { explained, explainer } from "./glossary.js";
 import { mapsPart } from "./maps.js";
 import { paint } from "./pens.js";
 import { drawPicture } from "./picture.js";
@@ -65,7 +65,7 @@ function keyPart(board) {
     if (!board.hasCells) return [key("solid", "true box"), key("dashed", "predicted box")];
     if (!stale()) return [key("solid", "true box"), Object.entries(board.family.legend).map((entry) => key(...entry))];
     const update = board.kind === "main" && button("Update", () => board.regenerate({}), { className: "yv-link" });
-    return el("span.yv-stale", { role: "status" }, key("dashed", stale()), " ", update);
+    return el("span.yv-stale", { role: "status" }, key("dashed", board.isStilled ? stale() : explainer("The prediction is stale: it was made for other boxes.", stale)), " ", update);
   };
   return region(".yv-bar.yv-quiet.yv-legend", {}, () => [board.family.name, board.hasCells, stale()], build);
 }
@@ -121,7 +121,7 @@ function totalPart(board) {
 // Names what is shown, for a slide or an audience: the loss, what was turned, and what was chosen.
 export function captionPart(board) {
   const texts = () => board.framed && board.hasCells
-      ? [board.familyOf(board.framed.scene).title, board.frame.caption + board.frame.focus, board.source]
+      ? [board.familyOf(board.framed.scene).title, (board.frame.caption ?? board.framed.scene.loss) + (board.frame.focus ?? ""), board.source]
       : [];
   return region(".yv-caption", {}, texts, () => {
     const [title, ...rest] = texts().filter(Boolean);
