@@ -40,7 +40,7 @@ class Panel:
     categories: dict[str, str] | None = (
         None  # if given, the values 1, 2, ... stand for these names and colours
     )
-    kind: str = field(default="heatmap", init=False)
+    kind: str = "heatmap"
     symbol: str = ""  # the paper's
     low: float = field(init=False)
 
@@ -64,7 +64,7 @@ class Table:
     span: int = 2  # how many maps wide
     note: str = ""
     highlighted: list[int] = field(default_factory=list)  # rows
-    kind: str = field(default="table", init=False)
+    kind: str = "table"
 
 
 @dataclass
@@ -78,7 +78,7 @@ class Bars:
     marker_label: str = ""
     span: int = 1
     note: str = ""
-    kind: str = field(default="bars", init=False)
+    kind: str = "bars"
 
 
 @dataclass
@@ -93,7 +93,7 @@ class Curve:
     point: int | None = None  # the one that is singled out
     span: int = 2
     note: str = ""
-    kind: str = field(default="curve", init=False)
+    kind: str = "curve"
 
 
 @dataclass
@@ -105,7 +105,7 @@ class Picture:
     grid: tuple[int, int, float, float] | None = None  # rows, columns, and a cell's width and height
     span: int = 1
     note: str = ""
-    kind: str = field(default="picture", init=False)
+    kind: str = "picture"
 
 
 Item = Panel | Table | Bars | Curve | Picture

@@ -5,7 +5,10 @@ import { el, range } from "./dom.js";
 const STEPS = [1, 2, 5, 10, 20, 50];
 
 export function axesPart() {
-  const [down, across] = [el(".yv-axis.yv-down", { "aria-hidden": true }), el(".yv-axis.yv-across", { "aria-hidden": true })];
+  const [down, across] = [
+    el(".yv-axis.yv-down", { "aria-hidden": true }),
+    el(".yv-axis.yv-across", { "aria-hidden": true }),
+  ];
   let shown;
 
   function numbers(first, count, cell, needed, side) {

@@ -10,7 +10,9 @@ const CORNERS = ["x0", "y0", "x1", "y1"];
 const classOptions = (board) => board.scene.classes.map((name, index) => [index, `${index} ${name.slice(0, 24)}`]);
 
 const classChoice = (board, label, index) =>
-  select(label, classOptions(board), board.scene.boxes[index].class, (chosen) => board.changeBox(index, { class: chosen }));
+  select(label, classOptions(board), board.scene.boxes[index].class, (chosen) =>
+    board.changeBox(index, { class: chosen }),
+  );
 
 export function toolsPart(board) {
   const signature = () => {
@@ -21,20 +23,31 @@ export function toolsPart(board) {
   const flat = (text, act, properties) => button(text, act, { className: "yv-flat", ...properties });
   const tools = () => {
     const { selected, penClass } = board;
-    const next = select("Class of the next box", classOptions(board), penClass, (index) => board.set({ penClass: index }));
+    const next = select("Class of the next box", classOptions(board), penClass, (index) =>
+      board.set({ penClass: index }),
+    );
     return [
       labelled("Next box", next),
-      flat("Add", () => addBox(board), { title: "Add a box (N). Or drag on the picture; with Shift, over other boxes too." }),
+      flat("Add", () => addBox(board), {
+        title: "Add a box (N). Or drag on the picture; with Shift, over other boxes too.",
+      }),
       selected === null
         ? flat("Clear boxes", () => board.clearBoxes(), { disabled: !board.scene.boxes.length })
-        : [labelled(`#${selected} is`, classChoice(board, "Class", selected)), flat("Delete", () => board.deleteBox(selected))],
+        : [
+            labelled(`#${selected} is`, classChoice(board, "Class", selected)),
+            flat("Delete", () => board.deleteBox(selected)),
+          ],
     ];
   };
   return region(".yv-bar.yv-editor", { role: "toolbar", "aria-label": "Editor" }, signature, () => [
     board.hasCells && (board.editing === "true" ? tools() : editChoice(board)),
     el(".yv-gap"),
     flat("↶", () => board.undo(), { disabled: !board.past.length, "aria-label": "Undo", title: "Undo (Ctrl+Z)" }),
-    flat("↷", () => board.redo(), { disabled: !board.future.length, "aria-label": "Redo", title: "Redo (Ctrl+Shift+Z)" }),
+    flat("↷", () => board.redo(), {
+      disabled: !board.future.length,
+      "aria-label": "Redo",
+      title: "Redo (Ctrl+Shift+Z)",
+    }),
   ]);
 }
 
@@ -54,7 +67,8 @@ export function boxesPart(board) {
   }
 
   function row(box, index) {
-    const edge = (name, at) => numberInput(`${name} of #${index}`, cornersOf(box)[at], (typed) => type(index, at, typed));
+    const edge = (name, at) =>
+      numberInput(`${name} of #${index}`, cornersOf(box)[at], (typed) => type(index, at, typed));
     return [
       el("span", {}, swatch(board.classColour(box.class)), `#${index}`),
       classChoice(board, `Class of #${index}`, index),
@@ -72,7 +86,13 @@ export function boxesPart(board) {
 
   const signature = () => {
     const { boxes, classes } = board.scene;
-    return [boxes, boxes.map((box, index) => [drafts.get(box), board.flagOf(index)?.label]), classes, page, board.notice];
+    return [
+      boxes,
+      boxes.map((box, index) => [drafts.get(box), board.flagOf(index)?.label]),
+      classes,
+      page,
+      board.notice,
+    ];
   };
   return region(".yv-boxes", {}, signature, () => {
     const { boxes } = board.scene;

@@ -82,7 +82,11 @@ export function folded(label, panel, text = label) {
 
 // `actions` are [function, text] pairs.
 export function menu(label, actions) {
-  const items = el(".yv-menu", {}, present(actions.map((action) => action && button(action[1], () => (items.hidePopover(), action[0]())))));
+  const items = el(
+    ".yv-menu",
+    {},
+    present(actions.map((action) => action && button(action[1], () => (items.hidePopover(), action[0]())))),
+  );
   return folded(label, items);
 }
 
@@ -119,7 +123,8 @@ export function numberInput(label, value, set, properties = {}) {
   const input = el("input", { type: "number", step: "any", value: shown, "aria-label": label, ...properties });
   input.onchange = () => {
     if (input.value !== "" && input.reportValidity()) set(input.valueAsNumber);
-    else if (input.placeholder && input.validity.valid) set(null); // a field that says what blank means may be blank
+    else if (input.placeholder && input.validity.valid)
+      set(null); // a field that says what blank means may be blank
     else input.value = shown;
   };
   return input;

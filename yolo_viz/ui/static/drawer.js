@@ -13,7 +13,12 @@ export function drawerPart(board) {
   const isMain = board.kind === "main";
   const drawers = {
     inspector: inspectorPart(board),
-    ...(isMain && { boxes: boxesPart(board), settings: settingsPart(board), families: keptPart(board), help: helpPart(board) }),
+    ...(isMain && {
+      boxes: boxesPart(board),
+      settings: settingsPart(board),
+      families: keptPart(board),
+      help: helpPart(board),
+    }),
   };
   const open = () => (board.view.drawer in drawers ? board.view.drawer : "inspector");
   const tabs = region(
@@ -31,19 +36,33 @@ export function drawerPart(board) {
       ];
       const byHand = { className: "yv-flat", "aria-pressed": board.byHand, title: "Type this cell's predicted scores" };
       return [
-        segments("Details", options.filter(([name]) => name in drawers), open(), (drawer) => board.look({ drawer })),
-        isMain && cell && open() === "inspector" && button("Set by hand", () => board.set({ byHand: !board.byHand }), byHand),
+        segments(
+          "Details",
+          options.filter(([name]) => name in drawers),
+          open(),
+          (drawer) => board.look({ drawer }),
+        ),
+        isMain &&
+          cell &&
+          open() === "inspector" &&
+          button("Set by hand", () => board.set({ byHand: !board.byHand }), byHand),
       ];
     },
   );
-  const element = el(".yv-drawer", {}, tabs.element, Object.values(drawers).map((part) => part.element));
+  const element = el(
+    ".yv-drawer",
+    {},
+    tabs.element,
+    Object.values(drawers).map((part) => part.element),
+  );
   return {
     element,
     update(theme, size) {
       element.hidden = !board.hasCells;
       tabs.update();
       for (const [name, part] of Object.entries(drawers)) part.element.hidden = name !== open();
-      if (!board.dragging || open() !== "boxes" || board.scene.boxes.length < SMALL_TABLE) drawers[open()].update(theme, size);
+      if (!board.dragging || open() !== "boxes" || board.scene.boxes.length < SMALL_TABLE)
+        drawers[open()].update(theme, size);
     },
   };
 }
@@ -58,9 +77,26 @@ function keptPart(board) {
 
 function helpPart(board) {
   const list = (title, entries) =>
-    el("section", {}, el("h2", {}, title), el("dl", {}, entries.map(([term, meaning]) => [el("dt", {}, term), el("dd", {}, meaning.replaceAll("`", ""))])));
-  return region(".yv-help", {}, () => board.family.name, () => [
-    list("Words", Object.entries(glossaryOf(board)).sort(([a], [b]) => a.localeCompare(b))),
-    el("", {}, list("On the picture", EDITING_KEYS), list("While presenting", PRESENTING_KEYS)),
-  ]);
+    el(
+      "section",
+      {},
+      el("h2", {}, title),
+      el(
+        "dl",
+        {},
+        entries.map(([term, meaning]) => [el("dt", {}, term), el("dd", {}, meaning.replaceAll("`", ""))]),
+      ),
+    );
+  return region(
+    ".yv-help",
+    {},
+    () => board.family.name,
+    () => [
+      list(
+        "Words",
+        Object.entries(glossaryOf(board)).sort(([a], [b]) => a.localeCompare(b)),
+      ),
+      el("", {}, list("On the picture", EDITING_KEYS), list("While presenting", PRESENTING_KEYS)),
+    ],
+  );
 }

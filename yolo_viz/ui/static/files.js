@@ -22,11 +22,18 @@ function sceneFile(scene) {
 
 export function fileActions(board, root) {
   // `send` gives the server's response to a file, or null. `opened` takes what it holds.
-  function picker(action, label, accept, opened, send = (file) => board.perform(action, { file_name: file.name }, file)) {
+  function picker(
+    action,
+    label,
+    accept,
+    opened,
+    send = (file) => board.perform(action, { file_name: file.name }, file),
+  ) {
     const input = el("input", { type: "file", accept, hidden: true, "aria-label": label, "data-opens": action });
     input.onchange = async () => {
       const [[file], { fileBytes }] = [input.files, board.catalogue.limits];
-      if (file.size > fileBytes) board.tell(`${file.name}: larger than the limit of ${fileBytes / 2 ** 20} MB`, "error");
+      if (file.size > fileBytes)
+        board.tell(`${file.name}: larger than the limit of ${fileBytes / 2 ** 20} MB`, "error");
       else {
         const response = await send(file);
         if (response) opened(await response.json(), file.name);
@@ -52,7 +59,8 @@ export function fileActions(board, root) {
       while (board.frames.reachable && !board.settled);
     };
     await Promise.race([board.frames.finished, isAway()]);
-    if (!board.settled) board.tell(`The maps have not caught up with the scene, so ${otherwise}.`, "error", ["Save scene", saveScene]);
+    if (!board.settled)
+      board.tell(`The maps have not caught up with the scene, so ${otherwise}.`, "error", ["Save scene", saveScene]);
     return board.settled;
   }
 
@@ -68,7 +76,8 @@ export function fileActions(board, root) {
     if (response) download(name, await response.blob());
   };
   const saveSlide = (format) => async () => {
-    if (await caughtUp("a slide would be wrong")) download(`${board.scene.loss}.${format}`, await slide(board, root, format));
+    if (await caughtUp("a slide would be wrong"))
+      download(`${board.scene.loss}.${format}`, await slide(board, root, format));
   };
 
   async function copyLink() {

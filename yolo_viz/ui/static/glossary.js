@@ -16,7 +16,8 @@ export function explainer(text, meaning, properties = {}) {
   return opener;
 }
 
-export const hint = (label, meaning) => explainer("?", meaning, { className: "yv-hint", "aria-label": `About ${label}` });
+export const hint = (label, meaning) =>
+  explainer("?", meaning, { className: "yv-hint", "aria-label": `About ${label}` });
 
 // `text` with the first use of each term made an explainer. A single letter is a term only in `backticks`.
 export function explained(board, text) {
@@ -26,12 +27,14 @@ export function explained(board, text) {
     .sort((a, b) => b.length - a.length)
     .map((word) => word.replace(/[^\p{L}\p{N}_ -]/gu, (sign) => `\\u{${sign.codePointAt(0).toString(16)}}`));
   const seen = new Set();
-  return text.split(new RegExp(`(\`[^\`]+\`|(?<![\\p{L}_])(?:${words.join("|")})(?![\\p{L}_]))`, "u")).map((part, index) => {
-    if (index % 2 === 0) return part;
-    const word = part.replaceAll("`", "");
-    const shown = word === part ? word : el("code", {}, word);
-    return Object.hasOwn(glossary, word) && !seen.has(word) && seen.add(word)
-      ? explainer(shown, () => glossary[word])
-      : shown;
-  });
+  return text
+    .split(new RegExp(`(\`[^\`]+\`|(?<![\\p{L}_])(?:${words.join("|")})(?![\\p{L}_]))`, "u"))
+    .map((part, index) => {
+      if (index % 2 === 0) return part;
+      const word = part.replaceAll("`", "");
+      const shown = word === part ? word : el("code", {}, word);
+      return Object.hasOwn(glossary, word) && !seen.has(word) && seen.add(word)
+        ? explainer(shown, () => glossary[word])
+        : shown;
+    });
 }

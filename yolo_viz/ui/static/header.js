@@ -36,7 +36,11 @@ export function aboutPart(board) {
     const strips = board.grid.boxes > 1 ? ` A cell has one strip for each ${slot}.` : "";
     return [
       board.view.mode === "maps" && el("p", {}, explained(board, variants[board.scene.loss].about)),
-      el("p.yv-quiet", {}, `Each map is the picture's grid.${strips} Blank is zero. Click a cell for its arithmetic, a title for its meaning.`),
+      el(
+        "p.yv-quiet",
+        {},
+        `Each map is the picture's grid.${strips} Blank is zero. Click a cell for its arithmetic, a title for its meaning.`,
+      ),
     ];
   };
   return region(".yv-about", {}, () => [board.scene.loss, board.view.mode, board.grid.boxes], build);

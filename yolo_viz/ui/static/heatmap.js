@@ -50,7 +50,10 @@ export function drawHeatmap(pen, panel, { board, theme, width, height, part }) {
       cell.forEach((value, strip) => {
         if (value === 0) return;
         const { fill, ink } = shadeOf(value, panel.classes?.[row][column][strip]);
-        const [top, bottom] = [Math.round(down * cellH + strip * stripH), Math.round(down * cellH + (strip + 1) * stripH)];
+        const [top, bottom] = [
+          Math.round(down * cellH + strip * stripH),
+          Math.round(down * cellH + (strip + 1) * stripH),
+        ];
         // However fine the grid, a strip that stands alone can be seen.
         pen.rect(left, top, Math.max(right - left, 2), Math.max(bottom - top, 2), { fill });
         if (size >= theme.least && Math.abs(value ?? panel.high) >= SPECK * panel.high && hasNumbers)

@@ -31,7 +31,11 @@ export function termsPart(board) {
     () => {
       numbers = terms().map(() => ({ value: el("b.yv-number"), lines: el("span") }));
       if (!terms().length)
-        return el("p.yv-quiet", {}, "Click a cell, on the picture or in any map, to see each term's formula with that cell's numbers.");
+        return el(
+          "p.yv-quiet",
+          {},
+          "Click a cell, on the picture or in any map, to see each term's formula with that cell's numbers.",
+        );
       return [
         title() && el("p", {}, el("b", {}, title())),
         terms().map(({ name, colour, formula }, index) => [
@@ -56,13 +60,17 @@ export function termsPart(board) {
 function byHandPart(board) {
   let chosenClass = 0;
   const cell = () => (board.byHand && board.view.cell && inspectionOf(board)?.classes ? inspectionOf(board) : null);
-  const signature = () => cell() && [cell().confidence, cell().classes, board.scene.classes, board.selectedPredicted, chosenClass];
+  const signature = () =>
+    cell() && [cell().confidence, cell().classes, board.scene.classes, board.selectedPredicted, chosenClass];
   return region(".yv-bar.yv-wrap.yv-by-hand", {}, signature, () => {
     if (!cell()) return [];
     const [{ confidence, classes }, { slot, has_probabilities }] = [cell(), board.family];
     const field = (label, value, box, edit) => {
       const bounds = has_probabilities ? { min: 0, max: 1 } : {};
-      return labelled(label, numberInput(label, value, (typed) => board.editPredicted(box, edit(typed)), bounds));
+      return labelled(
+        label,
+        numberInput(label, value, (typed) => board.editPredicted(box, edit(typed)), bounds),
+      );
     };
     const owner = Math.min(board.selectedPredicted, classes.length - 1);
     const names = board.scene.classes.slice(0, classes[owner].length);
@@ -74,7 +82,9 @@ function byHandPart(board) {
       shown.length < names.length &&
         select("Which class score", [...names.entries()], shown[0], (index) => board.set({}, (chosenClass = index))),
       shown.map((index) =>
-        field(`p(${names[index].slice(0, 16)})`, classes[owner][index], owner, (typed) => ({ scores: { [index]: typed } })),
+        field(`p(${names[index].slice(0, 16)})`, classes[owner][index], owner, (typed) => ({
+          scores: { [index]: typed },
+        })),
       ),
     ];
   });
@@ -87,7 +97,12 @@ function sourcesPart(board) {
     const caption = el("figcaption", {}, el("b", {}, colour && swatch(colour), map), el("span.yv-quiet", {}, place));
     return el("figure", {}, caption, el("pre", { tabIndex: 0 }, highlighted(code)));
   };
-  return region(".yv-sources", {}, () => sources().map(({ map, place }) => [map, place]), () => sources().map(figure));
+  return region(
+    ".yv-sources",
+    {},
+    () => sources().map(({ map, place }) => [map, place]),
+    () => sources().map(figure),
+  );
 }
 
 const highlighted = (code) =>

@@ -12,14 +12,16 @@ export function itemPart(board, item, tip) {
   if (item.kind === "table") return tablePart(board, item);
   const body = item.kind === "heatmap" ? heatmapPart(board, item, tip) : drawingPart(board, item);
   const total = el("b.yv-cost");
-  const meaning = () => [item.note, glossaryOf(board)[item.name]].map((text) => text && el("p", {}, explained(board, text)));
+  const meaning = () =>
+    [item.note, glossaryOf(board)[item.name]].map((text) => text && el("p", {}, explained(board, text)));
   const code = item.kind === "heatmap" && board.kind !== "still";
   const heading = el(
     ".yv-heading",
     {},
     item.note ? explainer(item.title, meaning, { className: "yv-plain" }) : el("span.yv-plain", {}, item.title),
     item.symbol && item.symbol !== item.name && el("span.yv-symbol", {}, item.symbol),
-    code && button(item.name, () => openLarge(board, item, body.room), { className: "yv-title", title: "Open it large" }),
+    code &&
+      button(item.name, () => openLarge(board, item, body.room), { className: "yv-title", title: "Open it large" }),
     total,
     Object.entries(item.categories ?? {}).map(([name, colour]) => el("span.yv-category", {}, swatch(colour), name)),
   );

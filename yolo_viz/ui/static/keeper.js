@@ -97,8 +97,10 @@ export class Keeper {
 
   saveSoon() {
     const { board } = this;
-    const same = this.#saved?.scene === board.scene && this.#saved.frame === board.frame && this.#saved.closeUp === board.closeUp;
-    if (this.name && !board.dragging && !same) this.#saving ??= setTimeout(() => this.#save(), SAVE_AFTER_MS);
+    const same =
+      this.#saved?.scene === board.scene && this.#saved.frame === board.frame && this.#saved.closeUp === board.closeUp;
+    if (this.name && !board.dragging && !same && !this.#saving)
+      this.#saving = setTimeout(() => this.#save(), SAVE_AFTER_MS);
   }
 
   #save() {

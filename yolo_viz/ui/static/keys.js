@@ -17,11 +17,25 @@ const following = (options, now) => options[(options.indexOf(now) + 1) % options
 export const COMMANDS = {
   f: ["Formulas", (board) => board.set({ formulas: !board.formulas }), (board) => board.hasCells && !board.locked],
   z: ["Close-up", (board) => board.set({ closeUp: !board.closeUp }), (board) => board.hasCells],
-  o: ["Object", (board) => board.chooseObject(following([null, ...board.scene.boxes.keys()], board.view.object)), (board) => board.hasCells],
-  s: ["Scale", (board) => chooseScale(board, (board.view.scale + 1) % board.scales), (board) => board.hasCells && board.scales > 1],
+  o: [
+    "Object",
+    (board) => board.chooseObject(following([null, ...board.scene.boxes.keys()], board.view.object)),
+    (board) => board.hasCells,
+  ],
+  s: [
+    "Scale",
+    (board) => chooseScale(board, (board.view.scale + 1) % board.scales),
+    (board) => board.hasCells && board.scales > 1,
+  ],
   m: [
     "View",
-    (board) => board.look({ mode: following(modesOf(board).map(([name]) => name), board.view.mode) }),
+    (board) =>
+      board.look({
+        mode: following(
+          modesOf(board).map(([name]) => name),
+          board.view.mode,
+        ),
+      }),
     (board) => board.hasCells && !board.course,
   ],
   l: [
@@ -58,12 +72,14 @@ export function onKey(event, board, root, isFirst) {
   const { target } = event;
   const focused = document.activeElement.closest(".yv");
   if (!board.scene || board.readOnly || (focused ? focused !== root : !isFirst)) return;
-  if (target.matches?.("input[type=text], input[type=number], textarea") || root.querySelector("dialog, :popover-open")) return;
+  if (target.matches?.("input[type=text], input[type=number], textarea") || root.querySelector("dialog, :popover-open"))
+    return;
   const key = event.key.toLowerCase();
   // A control keeps the keys that work it, if the keyboard led to it.
   const control = target.matches?.(":focus-visible") && target.checkVisibility() ? target : null;
   if (control?.matches("button, summary, a, [type=checkbox]") && (key === " " || key === "enter")) return;
-  if (control?.matches("select, [type=range]") && /^(arrow| |enter)/.test(key) && !event.ctrlKey && !event.metaKey) return;
+  if (control?.matches("select, [type=range]") && /^(arrow| |enter)/.test(key) && !event.ctrlKey && !event.metaKey)
+    return;
   const direction = { " ": 1, pagedown: 1, pageup: -1, ...(board.presenting && { arrowright: 1, arrowleft: -1 }) }[key];
   const picture = root.querySelector(".yv-picture canvas");
 

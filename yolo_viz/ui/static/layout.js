@@ -18,15 +18,34 @@ export function buildLayout(root, board, { examples = [], startLessons }) {
   const bars = [isMain && sceneBar(board, examples), withBars && mapsBar(board)].filter(Boolean);
   const parts = [
     isMain && headerPart(board, files, startLessons),
-    withBars && joined(el(".yv-bars", {}, bars.map((bar) => bar.element)), bars),
+    withBars &&
+      joined(
+        el(
+          ".yv-bars",
+          {},
+          bars.map((bar) => bar.element),
+        ),
+        bars,
+      ),
     ...(course ? lessonParts(board, course, files) : []),
     (isMain || course) && captionPart(board),
-    stageParts(board, { tools: isMain && toolsPart(board), controls: modeControls(board), spare: isMain && aboutPart(board) }),
+    stageParts(board, {
+      tools: isMain && toolsPart(board),
+      controls: modeControls(board),
+      spare: isMain && aboutPart(board),
+    }),
     withBars && drawerPart(board),
     (isMain || course) && presentingPart(board),
   ].filter(Boolean);
   const notice = noticePart(board);
-  root.append(el(".yv-screen", {}, parts.map((part) => part.element)), notice.element);
+  root.append(
+    el(
+      ".yv-screen",
+      {},
+      parts.map((part) => part.element),
+    ),
+    notice.element,
+  );
 
   let [theme, size, wasPresenting] = [null, 0, false];
   const observer = new ResizeObserver(() => {

@@ -14,7 +14,9 @@ const REMEMBERED = { main: "board", lesson: "lessons", overlap: "overlap" };
 
 const styleSheet = (name) =>
   new Promise((onload) =>
-    document.head.append(el("link", { rel: "stylesheet", href: new URL(`${name}.css`, import.meta.url), onload, onerror: onload })),
+    document.head.append(
+      el("link", { rel: "stylesheet", href: new URL(`${name}.css`, import.meta.url), onload, onerror: onload }),
+    ),
   );
 const styles = Promise.all(STYLE_SHEETS.map(styleSheet));
 const mounted = new WeakMap();
@@ -95,7 +97,10 @@ class Mounted {
       const { board, data } = this;
       if (!board.scene || this.#ended.signal.aborted) return;
       if (board.settled && !board.dragging) board.draggedPredicted = null;
-      this.layout ??= buildLayout(this.root, board, { examples: data.examples, startLessons: () => this.#startLessons() });
+      this.layout ??= buildLayout(this.root, board, {
+        examples: data.examples,
+        startLessons: () => this.#startLessons(),
+      });
       this.layout.update();
       this.keeper.saveSoon();
     });

@@ -81,7 +81,12 @@ export function heatmapPart(board, panel, tip) {
     },
     draw(theme, closeUp) {
       part = closeUp ?? wholeOf(panel.values.length, panel.values[0].length);
-      paint(canvas, width, height, (pen) => (numbered = drawHeatmap(pen, panel, { board, theme, width, height, part })));
+      paint(
+        canvas,
+        width,
+        height,
+        (pen) => (numbered = drawHeatmap(pen, panel, { board, theme, width, height, part })),
+      );
       axes.update(board.hasCells ? part : null, width / part.columns, height / part.rows, theme);
       scale.hidden = Boolean(panel.categories);
       const texts = [brief(panel.high), brief(panel.low)];
@@ -101,7 +106,9 @@ export function heatmapPart(board, panel, tip) {
         [inspected, shownAt(board.view.cell)],
         [hovered, shownAt(hover)],
       ]) {
-        const style = at ? `left:${at.x - 1}px;top:${at.y - 1}px;width:${at.w + 3}px;height:${at.h + 3}px` : "display:none";
+        const style = at
+          ? `left:${at.x - 1}px;top:${at.y - 1}px;width:${at.w + 3}px;height:${at.h + 3}px`
+          : "display:none";
         if (marker.shown !== style) marker.style.cssText = marker.shown = style;
       }
       // Where the cells are too small for numbers, the cell being looked at shows its own beside it.

@@ -51,7 +51,8 @@ export function drawGround(overlay, board, grid) {
   else if (board.hasCells) drawShapes(overlay, board);
   if (!grid) return;
   const [cellW, cellH] = overlay.place([grid.cellW, grid.cellH]);
-  if (!board.photo) return drawGrid(pen, cellW, cellH, width, height, { fill: theme.ink, alpha: cellW < 12 ? 0.07 : 0.13 });
+  if (!board.photo)
+    return drawGrid(pen, cellW, cellH, width, height, { fill: theme.ink, alpha: cellW < 12 ? 0.07 : 0.13 });
   // A dark and a light line, so that one of them shows on any photo.
   pen.within(1, 1, width, height, () => drawGrid(pen, cellW, cellH, width, height, { fill: "#000000", alpha: 0.25 }));
   drawGrid(pen, cellW, cellH, width, height, { fill: "#ffffff", alpha: cellW < 12 ? 0.25 : 0.55 });

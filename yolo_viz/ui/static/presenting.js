@@ -14,13 +14,18 @@ export function presentingPart(board) {
       "aria-pressed": isOn,
       onmousedown: (event) => event.preventDefault(), // a click leaves the keys where they were
     });
-  const bar = region(".yv-bar.yv-wrap.yv-presenter", {}, () => [usable().map(([key]) => key), pressed()], () => [
-    usable().map(([key, [word, act]]) => keyed(key.toUpperCase(), word, () => act(board), pressed()[key])),
-    el(".yv-gap"),
-    keyed("←", "Back", () => advance(board, -1)),
-    keyed("→", "Reveal", () => advance(board, 1)),
-    keyed("Esc", "Leave", () => board.look({ revealed: null })),
-  ]);
+  const bar = region(
+    ".yv-bar.yv-wrap.yv-presenter",
+    {},
+    () => [usable().map(([key]) => key), pressed()],
+    () => [
+      usable().map(([key, [word, act]]) => keyed(key.toUpperCase(), word, () => act(board), pressed()[key])),
+      el(".yv-gap"),
+      keyed("←", "Back", () => advance(board, -1)),
+      keyed("→", "Reveal", () => advance(board, 1)),
+      keyed("Esc", "Leave", () => board.look({ revealed: null })),
+    ],
+  );
   const both = joined(el(".yv-presenter-parts", {}, terms.element, bar.element), [terms, bar]);
   return {
     element: both.element,

@@ -8,7 +8,10 @@ export function settingsPart(board) {
   const group = (title, children) => children.length > 0 && el("fieldset", {}, el("legend", {}, title), children);
   return region(".yv-settings", {}, signature, () => [
     group("Image", imageFields(board)),
-    group(board.family.title, board.family.fields.flatMap((field) => (FIELDS[field.kind] ?? numberField)(board, field))),
+    group(
+      board.family.title,
+      board.family.fields.flatMap((field) => (FIELDS[field.kind] ?? numberField)(board, field)),
+    ),
     group("Weights λ", weightFields(board)),
     group("Switches", switchFields(board)),
   ]);
@@ -23,29 +26,41 @@ function textField(title, help, value, set) {
 
 function numberField(board, { name, title, help, kind, min, max, optional }) {
   const properties = { min, max, step: kind === "integer" ? 1 : "any", placeholder: optional ? "none" : null };
-  return helped(title, help, numberInput(title, board.scene[name], (typed) => board.convert({ [name]: typed }), properties));
+  return helped(
+    title,
+    help,
+    numberInput(title, board.scene[name], (typed) => board.convert({ [name]: typed }), properties),
+  );
 }
 
 // The server reads what is typed, and says what is wrong with it.
 const imageFields = (board) => [
   numberField(board, { name: "width", title: "Width", kind: "integer", min: 1 }),
   numberField(board, { name: "height", title: "Height", kind: "integer", min: 1 }),
-  textField("Classes", "Their names, with commas between.", board.scene.classes.join(", "), (classes) => board.convert({ classes })),
+  textField("Classes", "Their names, with commas between.", board.scene.classes.join(", "), (classes) =>
+    board.convert({ classes }),
+  ),
 ];
 
 const FIELDS = {
-  strides: (board, { title, help }) => textField(title, help, board.scene.strides.join(", "), (strides) => board.convert({ strides })),
+  strides: (board, { title, help }) =>
+    textField(title, help, board.scene.strides.join(", "), (strides) => board.convert({ strides })),
   anchors: (board, { title, help }) =>
     board.scene.anchors.map((shapes, scale) => {
       const text = shapes.map((sides) => sides.join("x")).join(", ");
-      return textField(`${title} at stride ${board.scene.strides[scale]}`, help, text, (typed) => board.convert({ anchors: { [scale]: typed } }));
+      return textField(`${title} at stride ${board.scene.strides[scale]}`, help, text, (typed) =>
+        board.convert({ anchors: { [scale]: typed } }),
+      );
     }),
 };
 
 function weightFields(board) {
   return Object.entries(board.family.terms).map(([term, { weight, colour }]) => {
     const set = (typed) => board.change({ weights: { ...board.scene.weights, [term]: typed } });
-    return labelled([swatch(colour), term], numberInput(`Weight of ${term}`, board.scene.weights[term] ?? weight, set, { min: 0 }));
+    return labelled(
+      [swatch(colour), term],
+      numberInput(`Weight of ${term}`, board.scene.weights[term] ?? weight, set, { min: 0 }),
+    );
   });
 }
 

@@ -19,7 +19,10 @@ export async function slide(board, beside, format) {
     caption.update();
     for (const size of [0, 1]) stage.update(theme, size); // first to fill it, then to fit the drawings to their places
     const [width, height, font] = [sheet.offsetWidth, sheet.offsetHeight, getComputedStyle(sheet).fontFamily];
-    pen = format === "svg" ? new SvgPen(width, height, { font }) : new CanvasPen(canvas, width, height, { font, density: 2 });
+    pen =
+      format === "svg"
+        ? new SvgPen(width, height, { font })
+        : new CanvasPen(canvas, width, height, { font, density: 2 });
     trace(pen, sheet);
   } finally {
     sheet.remove();

@@ -65,7 +65,16 @@ function keyPart(board) {
     if (!board.hasCells) return [key("solid", "true box"), key("dashed", "predicted box")];
     if (!stale()) return [key("solid", "true box"), Object.entries(board.family.legend).map((entry) => key(...entry))];
     const update = board.kind === "main" && button("Update", () => board.regenerate({}), { className: "yv-link" });
-    return el("span.yv-stale", { role: "status" }, key("dashed", board.isStilled ? stale() : explainer("The prediction is stale: it was made for other boxes.", stale)), " ", update);
+    return el(
+      "span.yv-stale",
+      { role: "status" },
+      key(
+        "dashed",
+        board.isStilled ? stale() : explainer("The prediction is stale: it was made for other boxes.", stale),
+      ),
+      " ",
+      update,
+    );
   };
   return region(".yv-bar.yv-quiet.yv-legend", {}, () => [board.family.name, board.hasCells, stale()], build);
 }
@@ -92,7 +101,10 @@ function warningsPart(board) {
 function totalPart(board) {
   const [total, terms] = [el("b", { "data-testid": "total-loss" }), el("span")];
   const showWhole = () => board.look({ map: "total", drawer: "inspector" });
-  const opener = button(["total ", total], showWhole, { className: "yv-total", title: "Show the code of the whole loss" });
+  const opener = button(["total ", total], showWhole, {
+    className: "yv-total",
+    title: "Show the code of the whole loss",
+  });
   const element = el(".yv-equation", {}, opener, terms);
   let [shown, names, values] = [null, null, []];
   return {
@@ -108,7 +120,10 @@ function totalPart(board) {
       const overScales = board.framed.scene.strides?.length > 1 ? ", over all scales" : "";
       if (names !== Object.keys(frame.terms) + overScales) {
         [names, values] = [Object.keys(frame.terms) + overScales, Object.keys(frame.terms).map(() => el("span"))];
-        const term = (name, index) => [index ? " + " : " = ", el("span", {}, swatch(known[name]?.colour), values[index])];
+        const term = (name, index) => [
+          index ? " + " : " = ",
+          el("span", {}, swatch(known[name]?.colour), values[index]),
+        ];
         terms.replaceChildren(...Object.keys(frame.terms).flatMap(term), overScales);
       }
       Object.entries(frame.terms).forEach(([name, value], index) => {
@@ -120,8 +135,13 @@ function totalPart(board) {
 
 // Names what is shown, for a slide or an audience: the loss, what was turned, and what was chosen.
 export function captionPart(board) {
-  const texts = () => board.framed && board.hasCells
-      ? [board.familyOf(board.framed.scene).title, (board.frame.caption ?? board.framed.scene.loss) + (board.frame.focus ?? ""), board.source]
+  const texts = () =>
+    board.framed && board.hasCells
+      ? [
+          board.familyOf(board.framed.scene).title,
+          (board.frame.caption ?? board.framed.scene.loss) + (board.frame.focus ?? ""),
+          board.source,
+        ]
       : [];
   return region(".yv-caption", {}, texts, () => {
     const [title, ...rest] = texts().filter(Boolean);

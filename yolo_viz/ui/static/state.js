@@ -99,7 +99,8 @@ export class Board {
 
   // What is wrong with a true box, if anything: {lost, label, reason}.
   flagOf(index) {
-    const flag = this.showsAnswers && this.framed?.scene.boxes.length === this.scene.boxes.length && this.frame.flags?.[index];
+    const flag =
+      this.showsAnswers && this.framed?.scene.boxes.length === this.scene.boxes.length && this.frame.flags?.[index];
     return flag?.label ? flag : null;
   }
 
@@ -119,7 +120,13 @@ export class Board {
     if (this.family.grid_kind === "cells")
       return { rows: grid, columns: grid, cellW: width / grid, cellH: height / grid, boxes };
     const stride = strides[scale];
-    return { rows: Math.ceil(height / stride), columns: Math.ceil(width / stride), cellW: stride, cellH: stride, boxes };
+    return {
+      rows: Math.ceil(height / stride),
+      columns: Math.ceil(width / stride),
+      cellW: stride,
+      cellH: stride,
+      boxes,
+    };
   }
 
   // The [row, column] that holds a point of the scene.
@@ -182,7 +189,8 @@ export class Board {
     const before = this.scene;
     const response = await this.perform("change", { change });
     const reply = await response?.json();
-    if (reply && before !== this.scene) await this.#convert(change); // it was edited meanwhile
+    if (reply && before !== this.scene)
+      await this.#convert(change); // it was edited meanwhile
     else if (reply) this.take(reply);
   }
 
@@ -198,7 +206,10 @@ export class Board {
   // A changed scene from the server, with what could not be carried over.
   take({ scene, notices = [] }) {
     const [{ cell }, { cellW, cellH }, before] = [this.view, this.grid, this.scene];
-    const spot = cell && [((cell[1] + 0.5) * cellW * scene.width) / before.width, ((cell[0] + 0.5) * cellH * scene.height) / before.height];
+    const spot = cell && [
+      ((cell[1] + 0.5) * cellW * scene.width) / before.width,
+      ((cell[0] + 0.5) * cellH * scene.height) / before.height,
+    ];
     this.setScene(scene);
     this.look({ cell: spot && this.cellAt(spot) });
     if (this.family !== this.familyOf(before)) {
@@ -213,8 +224,10 @@ export class Board {
     return this.#whileBusy(async () => {
       const { scene, view } = this;
       await this.frames.finished;
-      const [scale, ...cell] = (this.settled && scene === this.scene && view.cell === this.view.cell && this.frame.places?.[object]) || [];
-      if (cell.length && String([scale, cell]) !== String([this.view.scale, this.view.cell])) this.look({ scale, cell });
+      const [scale, ...cell] =
+        (this.settled && scene === this.scene && view.cell === this.view.cell && this.frame.places?.[object]) || [];
+      if (cell.length && String([scale, cell]) !== String([this.view.scale, this.view.cell]))
+        this.look({ scale, cell });
     });
   }
 

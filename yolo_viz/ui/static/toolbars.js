@@ -1,6 +1,19 @@
 // The controls above the picture and the maps. Lessons use some of them.
 
-import { button, checkbox, el, folded, joined, labelled, menu, numberInput, range, region, segments, select } from "./dom.js";
+import {
+  button,
+  checkbox,
+  el,
+  folded,
+  joined,
+  labelled,
+  menu,
+  numberInput,
+  range,
+  region,
+  segments,
+  select,
+} from "./dom.js";
 import { explained, glossaryOf, hint } from "./glossary.js";
 import { centreOf } from "./marks.js";
 import { MODES } from "./modes.js";
@@ -50,7 +63,10 @@ export function chooseScale(board, scale) {
   const centres = board.scene.boxes.map(({ xyxy }) => centreOf(xyxy));
   const spot =
     cell &&
-    (centres.find((centre) => String(board.cellAt(centre)) === String(cell)) ?? [(cell[1] + 0.5) * cellW, (cell[0] + 0.5) * cellH]);
+    (centres.find((centre) => String(board.cellAt(centre)) === String(cell)) ?? [
+      (cell[1] + 0.5) * cellW,
+      (cell[0] + 0.5) * cellH,
+    ]);
   board.set({ selectedPredicted: 0, hover: null });
   board.look({ scale, cell: cell && board.cellAt(spot, scale), box: box < board.gridAt(scale).boxes ? box : null });
 }
@@ -60,7 +76,10 @@ export function scaleChoice(board) {
     const { rows, columns, cellW } = board.gridAt(scale);
     return [scale, `${rows}×${columns}`, `stride ${cellW}`];
   };
-  return board.scales > 1 && segments("Scale", range(board.scales).map(option), board.view.scale, (scale) => chooseScale(board, scale));
+  return (
+    board.scales > 1 &&
+    segments("Scale", range(board.scales).map(option), board.view.scale, (scale) => chooseScale(board, scale))
+  );
 }
 
 export function descentButtons(board) {
@@ -103,19 +122,28 @@ function predictionPanel(board) {
     const rate = board.rate ?? board.family.descent_rate;
     return [
       el("p.yv-quiet", {}, "What the network is taken to have predicted. It stays put while you move the true boxes."),
-      labelled("Start from", select("Source of the prediction", sources, source(), (one) => board.regenerate({ source: one }))),
+      labelled(
+        "Start from",
+        select("Source of the prediction", sources, source(), (one) => board.regenerate({ source: one })),
+      ),
       labelled("Noise", Object.assign(noise, { disabled: source() !== "near" })),
       button("Regenerate", () => board.regenerate({ seed: (board.scene.recipe.seed + 1) % 2 ** 32 }), {
         disabled: source() === "zeros" || source() === "model",
       }),
       editChoice(board),
-      labelled("Descent rate", numberInput("Descent rate", rate, (typed) => board.set({ rate: typed }), { min: 1e-6, max: 100 })),
+      labelled(
+        "Descent rate",
+        numberInput("Descent rate", rate, (typed) => board.set({ rate: typed }), { min: 1e-6, max: 100 }),
+      ),
     ];
   });
 }
 
 export function sceneBar(board, examples) {
-  const about = () => [board.family.about, board.family.variants[board.scene.loss].about].map((text) => el("p", {}, explained(board, text)));
+  const about = () =>
+    [board.family.about, board.family.variants[board.scene.loss].about].map((text) =>
+      el("p", {}, explained(board, text)),
+    );
   const loss = region(
     ".yv-bar",
     {},
@@ -124,7 +152,12 @@ export function sceneBar(board, examples) {
   );
   const isOffered = ({ scene, view }) => MODES[view.mode].bare || board.familyOf(scene) === board.family;
   const openings = () => examples.filter(isOffered).map((example) => [() => board.open(example), example.title]);
-  const examplesMenu = region(".yv-bar", {}, () => board.family.name, () => menu("Examples", openings()));
+  const examplesMenu = region(
+    ".yv-bar",
+    {},
+    () => board.family.name,
+    () => menu("Examples", openings()),
+  );
   const prediction = predictionPanel(board);
   const descent = region(
     ".yv-bar",
@@ -133,13 +166,20 @@ export function sceneBar(board, examples) {
     () => [descentButtons(board), hint("Descend", () => glossaryOf(board).Descend)],
   );
   const ofLoss = el(".yv-bar.yv-of-loss", {}, folded("Prediction", prediction.element), descent.element);
-  const element = el(".yv-bar.yv-wrap", { role: "toolbar", "aria-label": "Scene" }, loss.element, examplesMenu.element, ofLoss);
+  const element = el(
+    ".yv-bar.yv-wrap",
+    { role: "toolbar", "aria-label": "Scene" },
+    loss.element,
+    examplesMenu.element,
+    ofLoss,
+  );
   return joined(element, [loss, examplesMenu, prediction, descent]);
 }
 
 export function mapsBar(board) {
   const chosen = () => [board.view.mode, board.view.object, board.view.scale, board.grid, board.scene.strides];
-  const objectsOf = ({ boxes, classes }) => boxes.map((box, index) => [index, `#${index} ${classes[box.class].slice(0, 16)}`]);
+  const objectsOf = ({ boxes, classes }) =>
+    boxes.map((box, index) => [index, `#${index} ${classes[box.class].slice(0, 16)}`]);
   const main = region(
     ".yv-bar.yv-wrap",
     {},
@@ -147,7 +187,9 @@ export function mapsBar(board) {
     () => [
       segments("What to show", modesOf(board), board.view.mode, (mode) => board.look({ mode })),
       scaleChoice(board),
-      select("Object", [[null, "all objects"], ...objectsOf(board.scene)], board.view.object, (object) => board.chooseObject(object)),
+      select("Object", [[null, "all objects"], ...objectsOf(board.scene)], board.view.object, (object) =>
+        board.chooseObject(object),
+      ),
     ],
   );
   const more = region(
@@ -159,13 +201,22 @@ export function mapsBar(board) {
       const slots = [[null, `all ${family.slots}`], ...range(grid.boxes).map((box) => [box, `${family.slot} ${box}`])];
       const toggle = (text, field) => checkbox(text, view[field], (on) => board.look({ [field]: on }));
       return [
-        grid.boxes > 1 && labelled("Of each cell", select(`Which ${family.slot}`, slots, view.box, (box) => board.look({ box }))),
+        grid.boxes > 1 &&
+          labelled(
+            "Of each cell",
+            select(`Which ${family.slot}`, slots, view.box, (box) => board.look({ box })),
+          ),
         checkbox("Close-up, where cells are too small for numbers", board.closeUp, (closeUp) => board.set({ closeUp })),
         toggle("Inputs: the predicted scores", "inputs"),
         family.has_ciou && toggle("CIoU parts, on the picture", "ciou_parts"),
       ];
     },
   );
-  const element = el(".yv-bar.yv-wrap.yv-of-loss", { role: "toolbar", "aria-label": "Maps" }, main.element, folded("Show", more.element));
+  const element = el(
+    ".yv-bar.yv-wrap.yv-of-loss",
+    { role: "toolbar", "aria-label": "Maps" },
+    main.element,
+    folded("Show", more.element),
+  );
   return joined(element, [main, more]);
 }
