@@ -38,10 +38,11 @@ def test_every_term_has_a_line_along_the_budget_and_zero_leaves_a_gap():
 def test_a_scale_shows_its_own_curves():
     history = {"cls": curve(1), "stride32/cls": curve(2), "stride16/cls": curve(3)}
     history |= {"stride16/mae_classes": curve(0.5), "stride16/mae_boxes_y1": curve(4)}
-    scale = (RunSettings(loss="v4-tiny"), history, 16)
-    assert lines(charts.terms_chart(*scale))["cls"] == [[1, 3]]
-    assert lines(charts.scores_chart(*scale))["mae_classes (accuracy)"] == [[1, 0.5]]
-    assert lines(charts.corners_chart(*scale))["y1"] == [[1, 4]]
+    history |= {"stride16/mae_boxes": curve(5)}
+    drawn = map(lines, charts.scale_charts(RunSettings(loss="v4-tiny"), history, 16))
+    terms, corners, others = drawn
+    assert terms["cls"] == [[1, 3]]
+    assert (corners, others) == ({"y1": [[1, 4]], "mae_boxes": [[1, 5]]}, {"mae_classes": [[1, 0.5]]})
 
 
 def test_comparisons_read_the_evaluation():

@@ -6,21 +6,24 @@ from streamlit.testing.v1 import AppTest
 from tests.browser import ROOT
 from yolo_viz.datasets.anchors import fit_anchors
 from yolo_viz.datasets.example import example_dataset
+from yolo_viz.networks.catalogue import NETWORKS
 from yolo_viz.runtime.launch import RUNS_VARIABLE
 from yolo_viz.training.queue import TrainingQueue
 from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run, write_record
-from yolo_viz.training.settings import NETWORKS, RunSettings
+from yolo_viz.training.settings import RunSettings
 from yolo_viz.ui.train.saved import training_queue
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
 def app(tmp_path, monkeypatch):
     monkeypatch.setenv(RUNS_VARIABLE, str(tmp_path))
     monkeypatch.setattr(TrainingQueue, "start", lambda queue: queue)
-    training_queue.clear()
+    training_queue.cache_clear()
     yield AppTest.from_file(ROOT / "pages/train.py", default_timeout=60).run()
-    training_queue.clear()
+    training_queue.cache_clear()
 
 
 @pytest.fixture

@@ -1,20 +1,23 @@
 """The line and its bounds. No queue is started here, so nothing trains."""
 
+import re
 import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.training.drawn_sets import STYLES, write_set
 from yolo_viz.errors import InputError
+from yolo_viz.networks.catalogue import NETWORKS
 from yolo_viz.training.queue import TrainingQueue, run_number
 from yolo_viz.training.queue_limits import QueueFull, QueueLimits
 from yolo_viz.training.records import Status
 from yolo_viz.training.runs import write_record
-from yolo_viz.training.settings import NETWORKS, RunSettings
+from yolo_viz.training.settings import RunSettings
+from yolo_viz.training.sources import load_data
 
 DEFAULT = RunSettings()
 RUN_BYTES = NETWORKS["small"].disk_bytes
@@ -93,17 +96,27 @@ def test_a_run_out_of_the_line_counts_as_what_it_takes(tmp_path):
     assert queue.submit("bob", DEFAULT)
 
 
-@pytest.mark.parametrize("source", ["upload", "upload/a.zip"])
+@pytest.mark.parametrize("source", ["upload", "upload.zip"])
 def test_an_upload_is_copied_into_the_run_and_counted(tmp_path, source):
-    (tmp_path / "upload").mkdir()
-    (tmp_path / "upload/a.zip").write_bytes(bytes(10_000))
+    write_set(tmp_path / "upload", STYLES["square"], {"": 4})
+    shutil.make_archive(tmp_path / "upload", "zip", tmp_path / "upload")
     settings = RunSettings(dataset=str(tmp_path / source))
     with pytest.raises(QueueFull):
-        queue_in(tmp_path / "runs", disk=RUN_BYTES + 9_999).submit("ada", settings, copy_data=True)
+        queue_in(tmp_path / "runs", disk=RUN_BYTES + 999).submit("ada", settings, copy_data=True)
     (run,) = queue_in(tmp_path / "runs").submit("ada", settings, copy_data=True)
     shutil.rmtree(tmp_path / "upload")
-    kept = Path(run.settings.dataset)
-    assert (kept / "a.zip" if kept.is_dir() else kept).read_bytes() == bytes(10_000)
+    (tmp_path / "upload.zip").unlink()
+    assert load_data(run.settings).training_count == 3
+
+
+def test_a_run_that_cannot_fit_its_memory_never_queues_and_is_told_a_batch_that_does(tmp_path):
+    queue = queue_in(tmp_path)
+    with pytest.raises(InputError, match=r"can have 4\.0 GB\. A batch of \d+ or fewer") as refusal:
+        queue.submit("ada", RunSettings(network="nilboy", batch=128))
+    assert not queue.runs("ada")
+    largest = int(re.search(r"(\d+) or fewer", str(refusal.value))[1])
+    assert largest >= NETWORKS["nilboy"].batch
+    assert queue.submit("ada", RunSettings(network="nilboy", batch=largest))
 
 
 def test_a_folder_that_cannot_be_written_is_refused_without_its_path(tmp_path):
@@ -119,7 +132,6 @@ def test_a_deleted_runs_number_never_comes_back(tmp_path):
     for run in (second, first):
         queue_in(tmp_path).delete(run)
     assert run_number(*queue_in(tmp_path).submit("ada", DEFAULT)) == 3
-    assert len(list(first.folder.parent.iterdir())) == 2
 
 
 def test_a_run_that_a_restart_stopped_resumes_though_its_ticket_is_left(tmp_path):

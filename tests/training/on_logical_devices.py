@@ -18,7 +18,9 @@ SETTINGS = RunSettings(optimiser="momentum", batch=5, weight_decay=0.001)
 
 
 def weights_of(session):
-    return np.concatenate([variable.numpy().ravel() for variable in session.model.trainable_variables])
+    return np.concatenate(
+        [variable.numpy().ravel() for variable in session.trainer.model.trainable_variables]
+    )
 
 
 def trained(devices, policy="float32"):
@@ -39,9 +41,12 @@ def main(folder):
     facts = {
         "steps": [one_steps, two_steps, mixed_steps],
         "move_gap": float(np.linalg.norm(two_move - one_move) / np.linalg.norm(one_move)),
-        "one_on": one.model.weights[0].value.device[-5:],
-        "two_on": [copy.device[-5:] for copy in two.model.weights[0].value.values],
-        "mixed_dtypes": [mixed.model.get_layer("down1").compute_dtype, mixed.model.outputs[0].dtype],
+        "one_on": one.trainer.model.weights[0].value.device[-5:],
+        "two_on": [copy.device[-5:] for copy in two.trainer.model.weights[0].value.values],
+        "mixed_dtypes": [
+            mixed.trainer.model.get_layer("down1").compute_dtype,
+            mixed.trainer.model.outputs[0].dtype,
+        ],
         "scored": next(mixed.predict_held_out(2, keep=False))[0][0].shape,
         "saved_dtypes": list(
             {layer.compute_dtype for layer in keras.saving.load_model(folder / "model.keras").layers}

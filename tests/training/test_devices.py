@@ -11,6 +11,13 @@ from yolo_viz.training import devices
 from yolo_viz.training.devices import choose_placement, unusable_card_advice
 
 
+@pytest.fixture(autouse=True)
+def cards_found_afresh():
+    devices.usable_cards.cache_clear()
+    yield
+    devices.usable_cards.cache_clear()
+
+
 @pytest.fixture(scope="module")
 def facts(tmp_path_factory):
     script = Path(__file__).with_name("on_logical_devices.py")
@@ -18,16 +25,19 @@ def facts(tmp_path_factory):
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
+@pytest.mark.slow
 def test_two_replicas_equal_one(facts):
     one, two, _ = facts["steps"]
     assert two == [pytest.approx(values, rel=1e-3) for values in one]
     assert facts["move_gap"] < 0.01  # a rounding can tip one unit over the bend of its ReLU
 
 
+@pytest.mark.slow
 def test_weights_live_on_the_chosen_devices(facts):
     assert (facts["one_on"], facts["two_on"]) == ("CPU:1", ["CPU:0", "CPU:1"])
 
 
+@pytest.mark.slow
 def test_mixed_precision_keeps_the_loss_and_the_saved_model_in_float32(facts):
     one, _, mixed = facts["steps"]
     assert mixed[0] == pytest.approx(one[0], rel=0.02)
@@ -47,6 +57,7 @@ def test_mixed_precision_keeps_the_loss_and_the_saved_model_in_float32(facts):
 def test_every_gpu_is_used_and_grows_its_memory(monkeypatch, capabilities, batch, heavy, used, description):
     cards = [SimpleNamespace(name=f"/GPU:{index}", at=each) for index, each in enumerate(capabilities)]
     grown = []
+    monkeypatch.setattr(devices, "_trial_fault", lambda: "")
     monkeypatch.setattr(tf.config, "list_physical_devices", lambda kind: cards)
     monkeypatch.setattr(tf.config, "list_logical_devices", lambda kind: cards if grown == cards else [])
     monkeypatch.setattr(
@@ -60,6 +71,27 @@ def test_every_gpu_is_used_and_grows_its_memory(monkeypatch, capabilities, batch
     placement = choose_placement(batch, heavy)
     assert (len(placement.devices), placement.description) == (used, description)
     assert (placement.policy == "mixed_float16") == ("mixed" in description)
+
+
+@pytest.mark.parametrize(
+    ("trial", "reason"),
+    [
+        ("print('no kernel image is available'); exit(1)", "no kernel image is available"),
+        ("import os; os._exit(134)", "ended its process with status 134"),
+        ("import time; time.sleep(60)", "took over"),
+    ],
+)
+def test_a_card_that_fails_one_operation_is_hidden_and_the_reason_given(tmp_path, monkeypatch, trial, reason):
+    (tmp_path / "trial.py").write_text(trial)
+    visible = []
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr(devices, "_TRIAL", "trial")
+    monkeypatch.setattr(devices, "_TRIAL_SECONDS", 0.1 if "sleep" in trial else 60)
+    monkeypatch.setattr(tf.config, "list_physical_devices", lambda kind: [SimpleNamespace(name="/GPU:0")])
+    monkeypatch.setattr(tf.config, "set_visible_devices", lambda *chosen: visible.append(chosen))
+    placement = choose_placement(16, heavy=True)
+    assert (placement.devices, placement.policy, visible) == (("/CPU:0",), "float32", [([], "GPU")])
+    assert reason in placement.advice
 
 
 @pytest.fixture

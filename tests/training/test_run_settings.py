@@ -4,13 +4,14 @@ import sys
 import pytest
 
 from yolo_viz import InputError, Scene
-from yolo_viz.training.settings import NETWORKS, RunSettings, run_settings
+from yolo_viz.networks.catalogue import NETWORKS
+from yolo_viz.training.settings import RunSettings, run_settings
 
 
 @pytest.mark.parametrize("network", NETWORKS)
 def test_every_network_has_defaults_that_survive_storage(network):
     settings = RunSettings(network=network)
-    assert settings.family.name in NETWORKS[network].families
+    assert settings.family in NETWORKS[network].families
     assert RunSettings.model_validate_json(settings.model_dump_json()) == settings
 
 
@@ -48,11 +49,12 @@ def test_bad_settings_name_their_cause(fields, cause):
         run_settings(**fields)
 
 
+@pytest.mark.slow
 def test_what_the_server_reads_needs_no_tensorflow():
     modules = ", ".join(
         f"yolo_viz.{name}"
         for name in (
-            "training.runs",
+            "training.queue",
             "scene.shapes",
             "networks.shipped",
             "training.api",

@@ -2,9 +2,14 @@ import numpy as np
 import pytest
 
 from yolo_viz import LossSettings
-from yolo_viz.training.scoring import detect, evaluate
+from yolo_viz.detection.precision import Truth
+from yolo_viz.training.scoring import detect, score
 
 NOTHING = np.zeros((0, 6))
+
+
+def evaluate(classes, labels, found):
+    return score(classes, list(map(Truth, labels)), found)
 
 
 def test_average_precision_of_a_case_worked_by_hand():

@@ -5,23 +5,26 @@ import pytest
 from PIL import Image
 
 from yolo_viz import InputError, Scene
+from yolo_viz.detection.precision import Truth
+from yolo_viz.families import FAMILIES
 from yolo_viz.io.pictures import to_data_url
 from yolo_viz.networks.shipped import model_file, predict_scene
 from yolo_viz.scene.shapes import paint_scene, scatter
-from yolo_viz.training.scoring import detect, evaluate
+from yolo_viz.training.scoring import detect, score
 
-both_families = pytest.mark.parametrize("loss", ["v1-nilboy", "v4-tiny"])
+pytestmark = pytest.mark.slow
+every_family = pytest.mark.parametrize("loss", [family.default_loss for family in FAMILIES.values()])
 
 
 def found_in(scene, threshold=0.01):
     return detect(scene, [scale[None] for scale in predict_scene(scene)], threshold)[0]
 
 
-def test_both_models_together_are_under_two_megabytes():
-    assert sum(model_file(family).stat().st_size for family in ("v1", "v4")) < 2_000_000
+def test_each_model_is_under_a_megabyte():
+    assert max(model_file(family).stat().st_size for family in FAMILIES.values()) < 2**20
 
 
-@both_families
+@every_family
 @pytest.mark.parametrize(("smallest", "largest"), [(0.08, 0.16), (0.16, 0.5), (0.5, 0.95)])
 def test_it_finds_shapes_of_every_size(loss, smallest, largest):
     random, side, scenes = Random(0), Scene(loss=loss).width, []
@@ -30,10 +33,10 @@ def test_it_finds_shapes_of_every_size(loss, smallest, largest):
         rows = scatter(random, sizes, overlap=0.1)
         boxes = [{"xyxy": [edge * side for edge in row[:4]], "class": row[4]} for row in rows]
         scenes.append(Scene(loss=loss, boxes=boxes))
-    assert evaluate("abc", [scene.labels for scene in scenes], list(map(found_in, scenes))).map50 > 0.9
+    assert score("abc", [Truth(scene.labels) for scene in scenes], list(map(found_in, scenes))).map50 > 0.9
 
 
-@both_families
+@every_family
 def test_it_sees_nothing_in_an_empty_picture(loss):
     scene = Scene(loss=loss)
     assert [scale.shape for scale in predict_scene(scene)] == scene.prediction_shapes
@@ -51,8 +54,8 @@ def test_it_looks_at_the_photo_when_there_is_one():
 @pytest.mark.parametrize(
     ("fields", "needs"),
     [
-        ({"grid": 5}, "7x7 grid"),
-        ({"boxes_per_cell": 3}, "2 boxes a cell"),
+        ({"grid": 5}, "at 7$"),
+        ({"boxes_per_cell": 3}, "at 2$"),
         ({"classes": ("cat", "dog")}, "3 classes"),
         ({"loss": "v4-tiny", "width": 448}, "224x224"),
         ({"loss": "v4-tiny", "anchors": [[(9, 9)] * 3] * 2}, "default anchors"),

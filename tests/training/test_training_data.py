@@ -1,3 +1,4 @@
+import json
 from random import Random
 
 import numpy as np
@@ -12,9 +13,11 @@ from yolo_viz.geometry import Grid
 from yolo_viz.scene.shapes import paint_scene
 from yolo_viz.training.captchas import CHARACTERS, random_captcha
 from yolo_viz.training.data import captcha_data, scene_data, shapes_data
-from yolo_viz.training.dataset import dataset_data, split_pictures
 from yolo_viz.training.framing import boxes_in, framed, jittered
+from yolo_viz.training.scoring import score
 from yolo_viz.training.settings import RunSettings
+from yolo_viz.training.sources import load_data
+from yolo_viz.training.splitting import split_pictures
 
 seeds = st.integers(0, 2**32 - 1)
 SQUARE = STYLES["square"]
@@ -79,7 +82,7 @@ def test_given_anchors_are_stretched_with_the_frame():
 def test_a_large_photos_scene_trains_under_the_other_family():
     scene = Scene(width=4000, height=3000, boxes=(Box(xyxy=(1000, 0, 3000, 1500)),))
     data = scene_data(RunSettings(scene=scene, loss="v4-tiny"), scene)
-    assert data.held_out_batch([0], (56, 42))[1].tolist() == [[[56, 0, 168, 84, 0]]]
+    assert data.held_out_batch([0], (56, 42))[1][0].objects.tolist() == [[56, 0, 168, 84, 0]]
 
 
 @given(seeds, st.integers(0, 100), st.integers(0, 50))
@@ -139,15 +142,52 @@ def test_one_labelled_picture_is_refused(tmp_path):
 @pytest.mark.parametrize(("style", "grid", "side"), [("square", 7, 112), ("small objects", 14, 224)])
 def test_small_objects_get_a_finer_grid_and_more_pixels(tmp_path, style, grid, side):
     path = str(write_set(tmp_path, STYLES[style], {"": 10}))
-    data = dataset_data(RunSettings(dataset=path), path)
+    data = load_data(RunSettings(dataset=path))
     assert (data.loss.grid, data.input_size("small")) == (grid, (side, side))
 
 
-def test_a_picture_that_cannot_be_decoded_is_reported_and_does_not_end_the_run(tmp_path, caplog):
-    path = str(write_set(tmp_path, SQUARE, {"train": 2, "val": 1}))
-    data = dataset_data(RunSettings(dataset=path), path)
-    damaged = tmp_path / "images" / "val" / "val0.png"
-    damaged.write_bytes(damaged.read_bytes()[:120])
-    _, labels = data.held_out_batch([0], (56, 56))
-    assert labels.size == 0
-    assert "val0.png" in caplog.text
+def write_coco(folder, boxes, stated_sizes=None):
+    """Eight different 200x200 pictures, each with `boxes`: rows of x, y, width, height and iscrowd."""
+    images, annotations = [], []
+    for number in range(8):
+        Image.new("RGB", (200, 200), (number, 0, 0)).save(folder / f"{number}.png")
+        side = (stated_sizes or {}).get(number, 200)
+        images.append({"id": number, "file_name": f"{number}.png", "width": side, "height": side})
+        annotations += [
+            {"image_id": number, "category_id": 1, "bbox": box[:4], "iscrowd": box[4]} for box in boxes
+        ]
+    annotations = [each | {"id": index} for index, each in enumerate(annotations, start=1)]
+    fields = {"images": images, "annotations": annotations, "categories": [{"id": 1, "name": "person"}]}
+    (folder / "labels.json").write_text(json.dumps(fields))
+    return str(folder)
+
+
+def test_a_crowd_is_not_trained_on_and_excuses_the_detections_in_it(tmp_path):
+    data = load_data(RunSettings(dataset=write_coco(tmp_path, [[10, 10, 180, 180, 1], [80, 80, 40, 40, 0]])))
+    _, labels = data.training_batch(0, 0, 8, (56, 56))
+    assert labels.shape == (8, 1, 5) and (labels[..., 2] - labels[..., 0]).max() < 120
+    [truth] = data.held_out_batch([0], (56, 56))[1]
+    found = np.array([[30, 30, 90, 90, 0.9, 0], [100, 30, 160, 90, 0.8, 0], [*truth.objects[0, :4], 0.5, 0]])
+    scores = score(["person"], [truth], [found])
+    assert (scores.map50, sum(scores.wrong_scores), scores.true_boxes) == (1, 0, 1)
+
+
+def test_unlabelled_undecodable_and_mismatched_pictures_are_left_out_and_counted(tmp_path):
+    path = write_coco(tmp_path, [[80, 80, 40, 40, 0]], stated_sizes={0: 400})
+    (tmp_path / "1.png").write_bytes((tmp_path / "1.png").read_bytes()[:120])
+    for name, colour in [("new.png", "red"), ("newer.png", "blue")]:
+        Image.new("RGB", (200, 200), colour).save(tmp_path / name)
+    data = load_data(RunSettings(dataset=path))
+    assert data.left_out.startswith("4 pictures left out: 2 unlabelled, ")
+    assert "1 undecodable" in data.left_out and "1 size-mismatched" in data.left_out
+    assert set.union(*split_names(tmp_path)) == {f"{number}.png" for number in range(2, 8)}
+
+
+@pytest.mark.parametrize(("has_yaml", "used"), [(False, 8), (True, 10)])
+def test_a_picture_without_a_label_file_is_background_only_in_a_yaml_set(tmp_path, has_yaml, used):
+    write_set(tmp_path, SQUARE, {"train": 10, "val": 2})
+    for number in (0, 1):
+        (tmp_path / "labels" / "train" / f"train{number}.txt").unlink()
+    if has_yaml:
+        (tmp_path / "data.yaml").write_text("train: images/train\nval: images/val\nnames: [disc, box, up]\n")
+    assert load_data(RunSettings(dataset=str(tmp_path))).training_count == used

@@ -14,7 +14,7 @@ from yolo_viz.training.execution import execute
 from yolo_viz.training.settings import RunSettings
 
 TRAINER = [sys.executable, "-m", "yolo_viz.training.process"]
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")]
 
 
 def wait_until(condition):
@@ -35,10 +35,10 @@ def start():
     yield start
     for process in started:
         process.kill()
-        process.communicate()
+        process.wait()
 
 
-def test_a_run_outlives_sigterm_a_kill_and_the_death_of_its_parent(tmp_path, start):
+def test_a_run_outlives_its_server_a_kill_and_the_death_of_its_parent(tmp_path, start):
     run = Run.create(tmp_path, RunSettings(scene=Scene(boxes=[{"xyxy": (9, 99, 200, 400)}]), steps=10**6))
 
     def trained_past(step):
@@ -50,7 +50,7 @@ def test_a_run_outlives_sigterm_a_kill_and_the_death_of_its_parent(tmp_path, sta
     trained_past(5)
     with pytest.raises(InputError, match="another process"):
         execute(run)
-    warm.terminate()
+    warm.stdin.close()  # as when a server ends
     assert warm.wait(60) == 0
     stopped = run.status()
     assert (stopped.state, stopped.step) == ("stopped", np.load(run.checkpoint_file)["step"])

@@ -20,6 +20,7 @@ from yolo_viz.cli.main import cli
 from yolo_viz.training import loop
 from yolo_viz.training.session import Session
 
+pytestmark = pytest.mark.slow
 SCENE = Scene(boxes=[{"xyxy": (30, 200, 160, 420), "class": 2}, {"xyxy": (250, 40, 430, 120), "class": 0}])
 TWO_COLOURS = Style(
     [(300, 150), (200, 200)], (50, 110), 2, "white", {"<b>": ("box", "red"), "=1": ("box", "cyan")}
@@ -56,13 +57,13 @@ def test_history_and_tensorboard_hold_every_term(shapes_run):
 
 def test_the_saved_model_gives_the_last_snapshots_prediction(shapes_run):
     _, run = shapes_run
-    pictures, labels = loop.load_data(run.settings).held_out_batch([1], run.plan().input_size)
+    pictures, [truth] = loop.load_data(run.settings).held_out_batch([1], run.plan().input_size)
     scene = run.snapshot_scene(200, example=1)
     assert np.allclose(
         keras.saving.load_model(run.model_file)(pictures)[0], scene.exact_prediction[0], atol=1e-4
     )
-    assert np.allclose(scene.labels, labels[0])
-    assert run.snapshot_steps() == [0, 5, 10, 20, 40, 70, 100, 150, 200]
+    assert np.allclose(scene.labels, truth.objects)
+    assert run.snapshot_steps() == [0, 5, 10, 20, 30, 40, 50, 70, 100, 150, 200]
 
 
 def test_predict_prints_a_line_an_image_in_the_upright_images_own_pixels(shapes_run, tmp_path):

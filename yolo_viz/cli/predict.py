@@ -2,8 +2,10 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,8 +13,8 @@ from yolo_viz.errors import InputError
 
 
 def predict(
-    run: Annotated[Path, typer.Argument(help="The folder of a training run.")],
-    images: Annotated[list[str], typer.Argument(metavar="IMAGE...")],
+    run: Annotated[Path, typer.Argument(help="The folder of a training run, or a downloaded detector file.")],
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Pictures, or folders of them.")],
     threshold: Annotated[float, typer.Option(min=0, max=1, help="The lowest score to report.")] = 0.2,
     nms_iou: Annotated[
         float, typer.Option(min=0, max=1, help="Of two boxes of a class that overlap more, the worse goes.")
@@ -23,23 +25,36 @@ def predict(
 
     A picture that cannot be read is reported, the others go on, and the exit status is 2.
     """
-    from yolo_viz.training.prediction import Detector
+    from yolo_viz.training.prediction import Detector, pictures_at
 
     detector = Detector(run)
-    unread = False
-    for image in images:
+    faults: list[InputError] = []
+
+    @contextmanager
+    def reported() -> Iterator[None]:
         try:
-            result = detector.predict(image, threshold, nms_iou)
+            yield
         except InputError as error:
             print(f"error: {error}", file=sys.stderr)
-            unread = True
-            continue
-        if as_json:
-            print(json.dumps(result), flush=True)
-            continue
-        print(f"{image}: {len(result['boxes'])} found")
-        for box in result["boxes"]:
-            corners = " ".join(f"{edge:7.1f}" for edge in box["xyxy"])
-            print(f"  {box['score']:.2f} {corners}  {box['class']}", flush=True)
-    if unread:
+            faults.append(error)
+
+    for path in images:
+        files = []
+        with reported():
+            files = pictures_at(path)
+        for file in files:
+            result = None
+            with reported():
+                result = detector.predict(file, threshold, nms_iou)
+            if result:
+                print(json.dumps(result) if as_json else _listed(result), flush=True)
+    if faults:
         raise typer.Exit(2)
+
+
+def _listed(result: dict[str, Any]) -> str:
+    lines = [f"{result['image']}: {len(result['boxes'])} found"]
+    for box in result["boxes"]:
+        corners = " ".join(f"{edge:7.1f}" for edge in box["xyxy"])
+        lines.append(f"  {box['score']:.2f} {corners}  {box['class']}")
+    return "\n".join(lines)

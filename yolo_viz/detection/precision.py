@@ -8,6 +8,7 @@ import numpy as np
 from yolo_viz.detection.overlaps import areas, intersections, ious
 
 RECALLS = np.linspace(0, 1, 101)
+ANY_CLASS = -1  # of a region in which nothing was labelled
 _NO_BOXES = np.zeros((0, 5))
 
 
@@ -90,4 +91,4 @@ def mean_average_precision(curves: dict[int, PrecisionCurve]) -> float:
 
 
 def _same_class(found: np.ndarray, true_boxes: np.ndarray) -> np.ndarray:
-    return found[:, None, 5] == true_boxes[:, 4]
+    return (found[:, None, 5] == true_boxes[:, 4]) | (true_boxes[:, 4] == ANY_CLASS)

@@ -1,1 +1,1 @@
-"""The Keras models, and NMS."""
+"""The Keras models."""

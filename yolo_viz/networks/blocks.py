@@ -8,8 +8,8 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 
-from yolo_viz.families.catalogue import V1
 from yolo_viz.families.settings import LossSettings
+from yolo_viz.families.tensors.head import head_of
 
 Tensor: TypeAlias = keras.KerasTensor
 
@@ -57,12 +57,10 @@ def convolutional_head(x: Tensor, loss: LossSettings, scale: int) -> Tensor:
         math.prod(shape[2:]), 1, kernel_initializer=start, dtype="float32", name=f"head{scale}"
     )
     x = head(x)
-    if loss.family is V1:
-        head.bias.assign(_v1_start(loss))
-        return _sizes_from_roots(x, loss)
-    anchor_start = np.r_[np.zeros(len(loss.classes)), -2.0, np.zeros(4)]  # most anchors see background
-    head.bias.assign(np.tile(anchor_start, shape[2]))
-    return layers.Reshape(shape, dtype="float32", name=f"prediction{scale}")(x)
+    head.bias.assign(head_of(loss).starting_bias(loss, scale).ravel())
+    if x.shape[1:] != shape:
+        x = layers.Reshape(shape, dtype="float32", name=f"prediction{scale}")(x)
+    return head_of(loss).finish(x, loss)
 
 
 def dense_head(x: Tensor, loss: LossSettings) -> Tensor:
@@ -73,19 +71,5 @@ def dense_head(x: Tensor, loss: LossSettings) -> Tensor:
     start = keras.initializers.RandomNormal(stddev=0.01)
     head = layers.Dense(math.prod(shape), kernel_initializer=start, dtype="float32", name="head")
     x = head(x)
-    head.bias.assign(np.tile(_v1_start(loss), loss.grid**2))
-    return _sizes_from_roots(layers.Reshape(shape, dtype="float32", name="cells")(x), loss)
-
-
-def _v1_start(loss: LossSettings) -> np.ndarray:
-    """No confidence, no favourite class, and centred boxes of differing sizes, so that they do not tie."""
-    classes, boxes = len(loss.classes), loss.boxes_per_cell
-    coordinates = [(0.5, 0.5, root, root) for root in np.linspace(0.45, 0.55, boxes)]
-    return np.r_[np.full(classes, 1 / classes), np.zeros(boxes), np.ravel(coordinates)]
-
-
-def _sizes_from_roots(x: Tensor, loss: LossSettings) -> Tensor:
-    """The head learns s, the root of a size, and hands on s|s|. That undoes the loss's steep root."""
-    is_size = np.r_[np.zeros(len(loss.classes) + loss.boxes_per_cell), [0, 0, 1, 1] * loss.boxes_per_cell]
-    factor = layers.Rescaling(is_size.tolist(), (1 - is_size).tolist(), dtype="float32", name="root_or_one")
-    return layers.Multiply(dtype="float32", name="prediction")([x, factor(keras.ops.abs(x))])
+    head.bias.assign(np.broadcast_to(head_of(loss).starting_bias(loss, 0), shape).ravel())
+    return head_of(loss).finish(layers.Reshape(shape, dtype="float32", name="cells")(x), loss)

@@ -1,6 +1,5 @@
 """From a network's name to a Keras model, and from a model to its table of layers."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,26 +7,16 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from yolo_viz.errors import InputError
 from yolo_viz.families.settings import LossSettings
+from yolo_viz.networks.catalogue import Layer
 from yolo_viz.networks.csp import csp_network
 from yolo_viz.networks.nilboy import nilboy_network
 from yolo_viz.networks.resnet import resnet_network
 from yolo_viz.networks.small import small_network
-from yolo_viz.training.records import Layer
-from yolo_viz.training.settings import DENSE_HEADS
-
-_MOST_DENSE_OUTPUTS = 15_000
 
 
 def build_network(name: str, loss: LossSettings, size: tuple[int, int], stride: int) -> keras.Model:
     """A model from pictures of `size` to one prediction a scale. Only the small ones use `stride`."""
-    values = math.prod(loss.prediction_shapes[0])
-    if name in DENSE_HEADS and values > _MOST_DENSE_OUTPUTS:
-        raise InputError(
-            f"a fully connected head would need {values:,} outputs; the limit is {_MOST_DENSE_OUTPUTS:,}. "
-            "Use the small network, a coarser grid or fewer classes"
-        )
     if name in ("small", "small-fc"):
         return small_network(loss, size, stride, dense=name == "small-fc")
     return {"nilboy": nilboy_network, "csp": csp_network, "resnet18": resnet_network}[name](loss, size)

@@ -6,7 +6,6 @@ import keras
 import numpy as np
 from keras import layers
 
-from yolo_viz.errors import InputError
 from yolo_viz.families.settings import LossSettings
 from yolo_viz.networks.blocks import Tensor, centred, convolution, convolutional_head, picture_input
 
@@ -14,8 +13,6 @@ _conv = partial(convolution, slope=0.3, bias=True)
 
 
 def csp_network(loss: LossSettings, size: tuple[int, int]) -> keras.Model:
-    if loss.strides != (32, 16):
-        raise InputError("the CSP network has the strides 32 and 16; the small network takes any")
     picture = picture_input(size)
     x = centred(picture)
     for index, filters in enumerate((32, 64)):

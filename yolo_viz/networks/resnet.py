@@ -10,29 +10,30 @@ from safetensors.numpy import load_file
 
 from yolo_viz.errors import InputError
 from yolo_viz.families.settings import LossSettings
+from yolo_viz.networks.backbone_download import REPOSITORY, WEIGHTS_FILE, downloaded_backbone
 from yolo_viz.networks.blocks import Tensor, convolution, picture_input
 from yolo_viz.networks.small import heads
 
-REPOSITORY, WEIGHTS_FILE = "timm/resnet18.a1_in1k", "model.safetensors"
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 
 
 def resnet_network(loss: LossSettings, size: tuple[int, int]) -> keras.Model:
     """Two models in a row, "backbone" and "head". The backbone is blank until `load_backbone` fills it."""
-    backbone = _backbone(size)
+    names = ("finest", "fine", "coarse")[-min(max(len(loss.grids), 2), 3) :]
+    backbone = _backbone(size, len(names))
     features = [keras.Input(output.shape[1:]) for output in backbone.outputs]
-    fine, coarse = (
+    *finer, coarse = (
         convolution(layers.SpatialDropout2D(0.2, name=f"{name}_dropout")(x), name, 64, 1)
-        for name, x in zip(("fine", "coarse"), features, strict=True)
+        for name, x in zip(names, features, strict=True)
     )
     coarse = convolution(convolution(coarse, "context0", 64), "context1", 64)
-    head = keras.Model(features, heads(fine, coarse, loss), name="head")
+    head = keras.Model(features, heads([*finer, coarse], loss), name="head")
     picture = picture_input(size)
     return keras.Model(picture, head(backbone(picture)), name="resnet18")
 
 
-def _backbone(size: tuple[int, int]) -> keras.Model:
-    """Features at strides 16 and 32. Each convolution has timm's name, and its batch norm folded in."""
+def _backbone(size: tuple[int, int], maps: int) -> keras.Model:
+    """Its last few maps, to stride 32. Each convolution has timm's name, and its batch norm folded in."""
     picture = picture_input(size)
     x = layers.Rescaling((1 / 255 / _DEVIATION).tolist(), (-_MEAN / _DEVIATION).tolist(), name="scaled")(
         picture
@@ -49,7 +50,7 @@ def _backbone(size: tuple[int, int]) -> keras.Model:
                 x = layers.Conv2D(filters, 1, stride, name=f"{name}.downsample.0")(x)
             x = layers.ReLU(name=f"{name}.relu")(layers.Add(name=f"{name}.add")([x, y]))
         stages.append(x)
-    return keras.Model(picture, stages[-2:], name="backbone", trainable=False)
+    return keras.Model(picture, stages[-maps:], name="backbone", trainable=False)
 
 
 def _padded_convolution(
@@ -63,7 +64,7 @@ def _padded_convolution(
 
 
 def load_backbone(model: keras.Model, folder: str | None) -> None:
-    path = Path(folder, WEIGHTS_FILE) if folder else _downloaded()
+    path = Path(folder, WEIGHTS_FILE) if folder else downloaded_backbone()
     convolutions = [layer for layer in model.get_layer("backbone").layers if isinstance(layer, layers.Conv2D)]
     try:
         weights = load_file(path)
@@ -78,17 +79,3 @@ def load_backbone(model: keras.Model, folder: str | None) -> None:
         ) from None
     except (SafetensorError, KeyError, ValueError, TypeError):
         raise InputError(f"{path}: is damaged, or does not hold the weights of {REPOSITORY}") from None
-
-
-def _downloaded() -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache  # slow to import
-
-    if isinstance(cached := try_to_load_from_cache(REPOSITORY, WEIGHTS_FILE), str):
-        return Path(cached)
-    try:
-        return Path(hf_hub_download(REPOSITORY, WEIGHTS_FILE))
-    except Exception as error:  # the hub's errors, its HTTP client's and its transfer library's share no base
-        raise InputError(
-            f"{REPOSITORY} could not be fetched from Hugging Face ({type(error).__name__}). Connect to the "
-            f"internet once, or put its {WEIGHTS_FILE} in a folder and give that as the backbone"
-        ) from None

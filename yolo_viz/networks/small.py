@@ -1,4 +1,4 @@
-"""The network for class use: it serves both families, and learns in seconds on a CPU."""
+"""The network for class use: it serves every family, and learns in seconds on a CPU."""
 
 import math
 
@@ -26,11 +26,15 @@ def small_network(loss: LossSettings, size: tuple[int, int], stride: int, dense:
     """`stride` is the side of a coarse cell in the picture's pixels: 8, 16 or 32."""
     picture = picture_input(size)
     x = _edges_and_colours(centred(picture))
+    maps = []
     for index, filters in enumerate(_FILTERS[: int(math.log2(stride)) - 1], start=1):
-        fine, x = x, convolution(x, f"down{index}", filters, stride=2)
+        x = convolution(x, f"down{index}", filters, stride=2)
+        maps.append(x)
     for index in range(2 if stride == 8 else 3):
         x = convolution(x, f"context{index}", 64)
-    return keras.Model(picture, [dense_head(x, loss)] if dense else heads(fine, x, loss), name="small")
+    return keras.Model(
+        picture, [dense_head(x, loss)] if dense else heads([*maps[:-1], x], loss), name="small"
+    )
 
 
 def _edges_and_colours(x: Tensor) -> Tensor:
@@ -49,13 +53,14 @@ def _edges_and_colours(x: Tensor) -> Tensor:
     return batch_norm(keras.ops.abs(x), "down0_norm")
 
 
-def heads(fine: Tensor, coarse: Tensor, loss: LossSettings) -> list[Tensor]:
-    """A prediction for each scale. One that is finer than the coarse map also sees the fine map's detail."""
-    predictions = []
-    for scale, grid in enumerate(loss.grids):
-        x = coarse
-        if math.prod(grid) > math.prod(coarse.shape[1:3]):
+def heads(maps: list[Tensor], loss: LossSettings) -> list[Tensor]:
+    """A prediction for each scale, from maps listed fine to coarse. Context flows down to the finer ones."""
+    *finer, x = maps
+    predictions = {}
+    for scale, grid in sorted(enumerate(loss.grids), key=lambda each: math.prod(each[1])):
+        if finer and math.prod(grid) > math.prod(x.shape[1:3]):
+            fine = finer.pop()
             x = resized(convolution(x, f"narrow{scale}", fine.shape[-1], 1), fine.shape[1:3], f"up{scale}")
             x = convolution(layers.Add(name=f"join{scale}")([x, fine]), f"detail{scale}", fine.shape[-1])
-        predictions.append(convolutional_head(resized(x, grid, f"to_grid{scale}"), loss, scale))
-    return predictions
+        predictions[scale] = convolutional_head(resized(x, grid, f"to_grid{scale}"), loss, scale)
+    return [predictions[scale] for scale in sorted(predictions)]

@@ -7,6 +7,7 @@ from typing import Any
 
 from yolo_viz import limits
 from yolo_viz.errors import InputError
+from yolo_viz.families import FAMILIES
 from yolo_viz.io.json_files import parse_json, read_bytes
 from yolo_viz.scene.model import Scene, load_scene
 from yolo_viz.training.execution import DISK_IS_FULL, execute, is_full_disk
@@ -14,6 +15,10 @@ from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import run_settings
 
+_SCENE_FIELDS = {
+    *Scene.model_fields,
+    *(name for each in FAMILIES.values() for name in each.options.model_fields),
+}
 OnStatus = Callable[[Status], None] | None
 
 
@@ -37,6 +42,8 @@ def train(
     if backbone:
         settings["backbone"] = str(Path(backbone).expanduser().absolute())
         settings["network"] = settings.get("network") or "resnet18"
+    if images := settings.get("images_folder"):
+        settings["images_folder"] = str(Path(images).expanduser().absolute())
     run = Run.create(out, run_settings(**_data_fields(data), **settings))
     try:
         return _executed(run, on_status)
@@ -85,4 +92,4 @@ def _is_scene_file(path: Path) -> bool:
     if path.suffix.lower() != ".json" or not path.is_file() or path.stat().st_size > limits.FILE_BYTES:
         return False
     fields = parse_json(read_bytes(path), str(path))
-    return isinstance(fields, dict) and fields.keys() <= Scene.model_fields.keys()
+    return isinstance(fields, dict) and fields.keys() <= _SCENE_FIELDS

@@ -9,6 +9,7 @@ from yolo_viz.scene.shapes import Shape
 
 CHARACTERS = tuple("23456789ABCDEFGHJKMNPQRSTUVWXYZ")  # no 0, 1, I, L or O, which look alike
 WIDTH, HEIGHT = 480, 180
+ANCHOR_STRIDES = (32, 16)
 ANCHORS = (  # the original's
     ((56.43, 81.55), (59.17, 81.11), (59.54, 81.37)),
     ((63.73, 81.16), (64.95, 80.49), (66.70, 81.27)),

@@ -17,12 +17,6 @@ History = Mapping[str, Curve]
 Along = Literal["steps", "seconds"]
 MOST_POINTS = 150
 RUN_COLOURS = palette.CLASS_COLOURS
-_CORNERS = {
-    "x0": (palette.MASK, "dotted"),
-    "y0": (palette.INPUT, "dotted"),
-    "x1": (palette.MASK, "dashed"),
-    "y1": (palette.INPUT, "dashed"),
-}
 _SHARE = {"min": 0, "max": 1}
 _LOGARITHMIC = {"type": "log"}
 
@@ -32,6 +26,7 @@ class Compared(NamedTuple):
     colour: str
     history: History
     evaluation: Scores | None
+    scored_step: int = 0
 
 
 def thinned(curve: Curve) -> Curve:
@@ -44,13 +39,13 @@ def thinned(curve: Curve) -> Curve:
 
 
 def terms_chart(settings: RunSettings, history: History, stride: int | None = None) -> Chart:
-    """The weighted terms of the loss with its total and weight decay, or the plain terms of one scale."""
+    """The weighted terms of the loss with its total and weight decay, or the terms of one scale."""
     prefix = f"stride{stride}/" if stride else ""
-    lines = [(term, prefix + term, palette.TERM_COLOURS[term], "solid") for term in settings.family.weights]
+    lines = [(name, prefix + name, term.colour, "solid") for name, term in settings.family.terms.items()]
     if not stride:
         lines = [("total", "total", palette.MASK, "solid"), *lines]
         lines.append(("weight decay", "weight_decay", palette.MASK, "dashed"))
-    title = f"Unweighted terms at stride {stride}" if stride else "Loss"
+    title = f"Terms at stride {stride}" if stride else "Loss"
     axis = _LOGARITHMIC if history else _LOGARITHMIC | {"min": 0.01, "max": 10}
     return _run_chart(title, settings, history, lines, axis)
 
@@ -61,24 +56,23 @@ def accuracy_chart(settings: RunSettings, history: History) -> Chart:
     return _run_chart(title, settings, history, lines, _SHARE | {"interval": 0.5})
 
 
-def corners_chart(settings: RunSettings, history: History, stride: int) -> Chart:
-    name, colour = f"stride{stride}/mae_boxes", palette.TERM_COLOURS["boxes"]
-    corners = [(corner, f"{name}_{corner}", *style) for corner, style in _CORNERS.items()]
-    lines = [("mean", name, colour, "solid"), *corners]
-    return _run_chart(f"mae_boxes at stride {stride}, in cells", settings, history, lines, {})
-
-
-def scores_chart(settings: RunSettings, history: History, stride: int) -> Chart:
-    metrics = [
-        ("mae_confidence", "mae_confidence", "confidence"),
-        ("mae_unconfidence", "mae_unconfidence", "unconfidence"),
-        ("mae_classes (accuracy)", "mae_classes", "cls"),
-    ]
-    lines = [
-        (title, f"stride{stride}/{name}", palette.TERM_COLOURS[term], "solid")
-        for title, name, term in metrics
-    ]
-    return _run_chart(f"Confidence and class at stride {stride}", settings, history, lines, _SHARE)
+def scale_charts(settings: RunSettings, history: History, stride: int) -> list[Chart]:
+    """Whatever the family logs for a scale: its terms, each metric that has parts, and the other metrics."""
+    prefix = f"stride{stride}/"
+    logged = [name.removeprefix(prefix) for name in history if name.startswith(prefix)]
+    metrics = [name for name in logged if name not in settings.family.terms]
+    groups = {whole: [name for name in metrics if f"{name}_".startswith(f"{whole}_")] for whole in metrics}
+    groups = {whole: names for whole, names in groups.items() if len(names) > 1}
+    groups["Metrics"] = [name for name in metrics if not any(name in names for names in groups.values())]
+    charts = [terms_chart(settings, history, stride)] if len(metrics) < len(logged) else []
+    for title, names in groups.items():
+        lines = [
+            (name.removeprefix(f"{title}_"), prefix + name, palette.class_colour(index), "solid")
+            for index, name in enumerate(names)
+        ]
+        if lines:
+            charts.append(_run_chart(f"{title} at stride {stride}", settings, history, lines, {}))
+    return charts
 
 
 def comparison_chart(runs: Sequence[Compared], name: str, title: str, along: Along) -> Chart:

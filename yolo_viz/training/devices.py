@@ -14,6 +14,10 @@ from typing import NamedTuple
 import keras
 import tensorflow as tf
 
+from yolo_viz.runtime.processes import kill_child, start_child
+
+CPU = "/CPU:0"
+_TRIAL, _TRIAL_SECONDS = "yolo_viz.training.card_trial", 90
 _PCI_DEVICES = Path("/sys/bus/pci/devices")
 _NVIDIA_VENDOR, _DISPLAY_CLASS = "0x10de", "0x03"
 _TENSOR_CORES = (7, 0)  # the first compute capability at which float16 is faster than float32
@@ -47,14 +51,49 @@ def _mirrored(devices: tuple[str, ...]) -> tf.distribute.MirroredStrategy:
     return tf.distribute.MirroredStrategy(list(devices))
 
 
-def choose_placement(batch: int, heavy: bool) -> Placement:
+@cache
+def usable_cards() -> tuple[list[tf.config.PhysicalDevice], str]:
+    """The GPUs that work, each set to take memory only as needed. With none, TensorFlow is kept off them.
+
+    The text says why an NVIDIA card is not in use, if there is one.
+    """
     cards = tf.config.list_physical_devices("GPU")
-    for card in cards:
-        with contextlib.suppress(RuntimeError):  # in a notebook that has already used the card
+    if not cards:
+        return [], unusable_card_advice()
+    fault = _trial_fault()
+    with contextlib.suppress(RuntimeError):  # in a notebook that has already used the card
+        if fault:
+            tf.config.set_visible_devices([], "GPU")
+        for card in () if fault else cards:
             tf.config.experimental.set_memory_growth(card, True)
-    devices = tuple(device.name for device in tf.config.list_logical_devices("GPU"))
+    if fault:
+        return [], (
+            f"TensorFlow sees a GPU but cannot compute on it, so the CPU is used: {fault}. The card may be "
+            "full, or newer than this TensorFlow."
+        )
+    return cards, ""
+
+
+def _trial_fault() -> str:
+    """In a process of its own, because a card that the wheel has no kernels for can abort it or stall it."""
+    trial = start_child(_TRIAL, stdout=subprocess.PIPE, env={"TF_FORCE_GPU_ALLOW_GROWTH": "true"})
+    assert trial.stdout
+    try:
+        if trial.wait(_TRIAL_SECONDS) == 0:
+            return ""
+        said = " ".join(trial.stdout.read().decode(errors="replace").split())
+        return said[:300] or f"one operation ended its process with status {trial.returncode}"
+    except subprocess.TimeoutExpired:
+        return f"one operation took over {_TRIAL_SECONDS} s"
+    finally:
+        kill_child(trial)
+
+
+def choose_placement(batch: int, heavy: bool) -> Placement:
+    cards, advice = usable_cards()
+    devices = tuple(device.name for device in tf.config.list_logical_devices("GPU")) if cards else ()
     if not devices:
-        return Placement(("/CPU:0",), "float32", f"CPU ({os.cpu_count()} cores)", unusable_card_advice())
+        return Placement((CPU,), "float32", f"CPU ({os.cpu_count()} cores)", advice)
     if batch < len(devices):
         devices = devices[:1]
     details = [tf.config.experimental.get_device_details(card) for card in cards]

@@ -101,6 +101,8 @@ def is_full_disk(error: BaseException | None) -> bool:
 
 def _without_folders(message: str, run: Run) -> str:
     """Visitors read the status, and must learn nothing of the server's folders."""
-    for path in map(Path, filter(None, (run.settings.dataset, run.settings.backbone))):
+    for path in map(
+        Path, filter(None, (run.settings.images_folder, run.settings.dataset, run.settings.backbone))
+    ):
         message = message.replace(str(path), path.name)
     return message

@@ -9,7 +9,8 @@ import numpy as np
 import tensorflow as tf
 
 from yolo_viz.networks.build import never_alone
-from yolo_viz.training.data import Data, Size, padded_labels
+from yolo_viz.networks.catalogue import Size
+from yolo_viz.training.data import Data, padded_labels
 from yolo_viz.training.settings import RunSettings
 
 _CHUNK = 16  # pictures through the backbone at once
@@ -44,7 +45,8 @@ class FrozenFeatures:
             (self._chunk(random.randrange(max(end - self._kept, 0), end)), random.randrange(self._chunk_size))
             for _ in range(self.settings.batch)
         ]
-        features = [np.stack([scales[scale][index] for (scales, _), index in picks]) for scale in range(2)]
+        by_picture = ([scale[index] for scale in scales] for (scales, _), index in picks)
+        features = [np.stack(scale) for scale in zip(*by_picture, strict=True)]
         return features, padded_labels([labels[index] for (_, labels), index in picks])
 
     def _compute_chunk(self, number: int) -> tuple[list[np.ndarray], np.ndarray]:

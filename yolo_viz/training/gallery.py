@@ -10,9 +10,9 @@ from PIL import Image
 
 from yolo_viz.io.pictures import from_data_url, to_data_url
 from yolo_viz.plots.palette import class_colour
-from yolo_viz.training.data import captcha_data, scene_data, shapes_data
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import RunSettings
+from yolo_viz.training.sources import load_data
 
 _SIDE = 320
 _PREVIEWS = 6
@@ -37,15 +37,12 @@ def run_gallery(run: Run) -> Gallery:
 
 def preview_gallery(settings: RunSettings) -> Gallery:
     """The pictures that a run on generated data or a scene will be scored on."""
-    if settings.scene:
-        data = scene_data(settings, settings.scene)
-    else:
-        data = captcha_data(settings) if settings.data == "captchas" else shapes_data(settings)
+    data = load_data(settings)
     size = data.loss.width, data.loss.height
     width, height = (math.ceil(side * _SIDE / max(size)) for side in size)
-    pictures, labels = data.held_out_batch(range(min(_PREVIEWS, data.held_out_count)), (width, height))
+    pictures, truths = data.held_out_batch(range(min(_PREVIEWS, data.held_out_count)), (width, height))
     urls = [to_data_url(Image.fromarray(picture)) for picture in pictures]
-    return Gallery(size, data.loss.classes, urls, [rows[rows[:, 4] >= 0] for rows in labels])
+    return Gallery(size, data.loss.classes, urls, [truth.objects for truth in truths])
 
 
 def gallery_html(gallery: Gallery, detections: Sequence[np.ndarray] = ()) -> str:

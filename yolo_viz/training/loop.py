@@ -7,23 +7,28 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+import psutil
 import tensorflow as tf
 from PIL import Image
 
 from yolo_viz import limits
 from yolo_viz.errors import InputError
 from yolo_viz.io.pictures import to_data_url
+from yolo_viz.networks.catalogue import NETWORKS
 from yolo_viz.scene.model import Scene, boxes_from_rows
-from yolo_viz.training.data import Data, captcha_data, scene_data, shapes_data
-from yolo_viz.training.devices import choose_placement
+from yolo_viz.training.data import Data
+from yolo_viz.training.devices import CPU, choose_placement
+from yolo_viz.training.memory import check_memory
 from yolo_viz.training.recorder import Recorder
 from yolo_viz.training.runs import write_record
-from yolo_viz.training.scoring import detect, evaluate
+from yolo_viz.training.scoring import detect, score
 from yolo_viz.training.session import Session
-from yolo_viz.training.settings import NETWORKS, RunSettings
+from yolo_viz.training.settings import RunSettings
+from yolo_viz.training.sources import load_data
 from yolo_viz.training.tensorboard import ScalarWriter
 
-SNAPSHOTS_AT = (0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75)  # shares of the budget; also first and last
+# Shares of the budget, close together where most is learnt. The first and the last step have one too.
+SNAPSHOTS_AT = (0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.35, 0.5, 0.75)
 SNAPSHOT_PICTURES = 64  # held-out pictures that are scored before the end
 EXAMPLES = 6
 CHECKPOINT_SECONDS = 5.0
@@ -31,45 +36,50 @@ _LEAST_STEPS_APART = 5
 _EXAMPLE_SIDE = 448
 _EXAMPLE_VALUES = 250_000  # in a snapshot
 
-
-def load_data(settings: RunSettings) -> Data:
-    if settings.scene:
-        return scene_data(settings, settings.scene)
-    if settings.dataset:
-        from yolo_viz.training.dataset import dataset_data  # only a data set pays for importing the readers
-
-        return dataset_data(settings, settings.dataset)
-    return captcha_data(settings) if settings.data == "captchas" else shapes_data(settings)
+_rehearsed: list[Session] = []
 
 
 def rehearse() -> None:
-    """Nothing to prepare."""
+    """In a trainer that has no run yet: prepare the default one, which is what most people start."""
+    settings = RunSettings()
+    _rehearsed.append(Session(settings, load_data(settings), choose_placement(settings.batch, heavy=False)))
+    _rehearsed[0].rehearse()
 
 
 def train_run(recorder: Recorder, should_stop: Callable[[], bool]) -> bool:
     """Start the run, or carry on from its checkpoint. Returns whether it reached the end of its budget."""
-    settings = recorder.run.settings
     try:
-        placement = choose_placement(settings.batch, NETWORKS[settings.network].heavy)
-        recorder.report(
-            message="Reading the data", device=placement.description, device_advice=placement.advice
-        )
-        data = load_data(settings)
-        fetching = settings.network == "resnet18" and not settings.backbone
-        recorder.report(message="Fetching the backbone" if fetching else "Building the network")
-        with contextlib.closing(Session(settings, data, placement)) as session:
+        with contextlib.closing(_session_for(recorder.run.settings, recorder)) as session:
             return _Loop(session, recorder).run(should_stop)
     except tf.errors.ResourceExhaustedError:
         raise MemoryError from None
 
 
+def _session_for(settings: RunSettings, recorder: Recorder) -> Session:
+    placement = choose_placement(settings.batch, NETWORKS[settings.network].is_heavy)
+    recorder.report(message="Reading the data", device=placement.description, device_advice=placement.advice)
+    if (
+        _rehearsed
+        and settings.replace(steps=_rehearsed[0].settings.steps, seconds=None) == _rehearsed[0].settings
+    ):
+        return _rehearsed.pop()
+    data = load_data(settings)
+    if placement.devices == (CPU,):  # a card that runs out says so, where the system would kill the process
+        check_memory(settings, data, psutil.virtual_memory().total)
+    fetching = settings.network == "resnet18" and not settings.backbone
+    recorder.report(
+        message="Fetching the backbone" if fetching else "Building the network", left_out=data.left_out
+    )
+    return Session(settings, data, placement)
+
+
 class _Loop:
     def __init__(self, session: Session, recorder: Recorder) -> None:
-        self.session, self.recorder, self.settings = session, recorder, session.settings
+        self.session, self.recorder, self.settings = session, recorder, recorder.run.settings
         self.files = recorder.run
         self.step, self.seconds = 0, 0.0
         if self.files.checkpoint_file.exists():
-            if self.files.plan() != session.plan:
+            if not (begun := self.files.plan()) or not session.plan.can_carry_on(begun):
                 raise InputError("the data has changed since this run began, so it cannot be resumed")
             self.step, self.seconds = session.restore_checkpoint(self.files.checkpoint_file)
         else:
@@ -142,15 +152,15 @@ class _Loop:
     def snapshot(self, final: bool = False) -> None:
         data = self.session.data
         count = data.held_out_count if final else min(data.held_out_count, SNAPSHOT_PICTURES)
-        labels, found, shown = [], [], None
-        for predictions, rows in self.session.predict_held_out(count, keep=not final):
+        truths, found, shown = [], [], None
+        for predictions, their_truths in self.session.predict_held_out(count, keep=not final):
             # So that a diverging run's snapshots still open. The next step will name the term at fault.
             predictions = [np.nan_to_num(x).clip(-limits.MAGNITUDE, limits.MAGNITUDE) for x in predictions]
             shown = shown or [scale[: len(self.examples)] for scale in predictions]
-            labels += rows
+            truths += their_truths
             found += detect(data.loss, predictions)
         self.recorder.add_snapshot(
-            self.step, self.seconds, evaluate(data.loss.classes, labels, found), shown or []
+            self.step, self.seconds, score(data.loss.classes, truths, found), shown or []
         )
         self.snapshot_step = self.step
 
@@ -169,18 +179,18 @@ class _Loop:
 def _examples(data: Data) -> list[Scene]:
     """The first few held-out pictures, as scenes."""
     loss = data.loss
-    values = sum(map(math.prod, loss.prediction_shapes))
+    values = loss.prediction_values
     count = min(data.held_out_count, EXAMPLES, max(_EXAMPLE_VALUES // values, 1))
     zoom = _EXAMPLE_SIDE / max(loss.width, loss.height)
-    pictures, labels = data.held_out_batch(
+    pictures, truths = data.held_out_batch(
         range(count), (math.ceil(loss.width * zoom), math.ceil(loss.height * zoom))
     )
     most_boxes = min(limits.BOXES, limits.BOX_CELL_VALUES // values)  # what a scene can hold
     return [
         Scene(
             **dict(loss),
-            boxes=boxes_from_rows(rows[:most_boxes]),
+            boxes=boxes_from_rows(truth.objects[:most_boxes]),
             picture=to_data_url(Image.fromarray(picture)),
         )
-        for picture, rows in zip(pictures, labels, strict=True)
+        for picture, truth in zip(pictures, truths, strict=True)
     ]

@@ -1,67 +1,76 @@
 """Find objects in photos with a saved run."""
 
 import os
-import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
+from yolo_viz.datasets.names import is_image
+from yolo_viz.detection.nms import NMS_IOU, THRESHOLD
 from yolo_viz.errors import InputError
 from yolo_viz.geometry import RESIZES
+from yolo_viz.io.json_files import parse_model, read_bytes
 from yolo_viz.io.pictures import load_photo
 from yolo_viz.runtime.tensorflow_start import start_for_networks
+from yolo_viz.training.detector_file import detector_folder
 from yolo_viz.training.framing import bar_colour, fitted_area, framed
-from yolo_viz.training.runs import Run
-from yolo_viz.training.settings import NMS_IOU, THRESHOLD
+from yolo_viz.training.records import Plan
+from yolo_viz.training.runs import MODEL_FILE, PLAN_FILE, Run
 
 
 class Detector:
-    """A run's model, loaded once for any number of pictures."""
+    """The model of a run, or of a downloaded detector file, loaded once for any number of pictures."""
 
     def __init__(self, run: Run | str | Path) -> None:
-        run = run if isinstance(run, Run) else Run(run)
-        plan = run.plan()
-        if plan is None or not run.model_file.exists():
-            raise InputError(f"{run.folder}: has no model; the run did not get as far as a checkpoint")
-        self.plan = plan
-        start_for_networks()
-        import keras
-        import tensorflow as tf
+        source = run.folder if isinstance(run, Run) else Path(run).expanduser()
+        with detector_folder(source) as folder:
+            self.plan = parse_model(Plan, read_bytes(folder / PLAN_FILE), str(source / PLAN_FILE))
+            start_for_networks()
+            import tensorflow as tf
 
-        from yolo_viz.networks.build import forward
+            from yolo_viz.networks.build import forward
+            from yolo_viz.networks.loading import load_model
+            from yolo_viz.training.devices import usable_cards
 
-        try:
-            model = keras.saving.load_model(run.model_file, compile=False)
-        except (ValueError, OSError, KeyError, TypeError, zipfile.BadZipFile):
-            raise InputError(f"{run.model_file}: is damaged, or is not a Keras model") from None
-        self._network = tf.function(
-            lambda pictures: forward(model, [pictures], training=False), autograph=False
-        )
+            usable_cards()  # before TensorFlow touches one, and takes all its memory
+            model = load_model(folder / MODEL_FILE, source / MODEL_FILE)
+        shapes = [tuple(tensor.shape[1:]) for tensor in (*model.inputs, *model.outputs)]
+        if shapes != [(*self.plan.input_size[::-1], 3), *self.plan.loss.prediction_shapes]:
+            raise InputError(f"{source}: its {MODEL_FILE} and its {PLAN_FILE} are from different runs")
+        self._network = tf.function(lambda x: forward(model, [x], training=False), autograph=False)
 
     def predict(
         self, image: str | Path, threshold: float = THRESHOLD, nms_iou: float = NMS_IOU
     ) -> dict[str, Any]:
         """{"image", "boxes": [{"xyxy", "class", "score"}]}: best first, in the upright picture's pixels."""
-        from yolo_viz.training.scoring import detect
-
         if not isinstance(image, str | os.PathLike):
             raise InputError(f"an image is given as the path of its file, not as {type(image).__name__}")
-        loss, size = self.plan.loss, self.plan.input_size
-        frame = (loss.width, loss.height)
-        photo, own_size = load_photo(image, 4 * max(size))
-        area = fitted_area(RESIZES[self.plan.resize](own_size, frame), own_size, frame)
-        canvas, area = framed(photo, area, size, bar_colour(photo))
-        [rows] = detect(loss, self._network(np.asarray(canvas, np.float32)[None]), threshold, nms_iou)
-        fractions = (rows[:, :4] / (frame * 2) - np.tile(area[:2], 2)) / np.tile(area[2:] - area[:2], 2)
-        corners = (fractions.clip(0, 1) * (own_size * 2)).round(2).tolist()
+        found = self.find(*load_photo(image, 4 * max(self.plan.input_size)), threshold, nms_iou)
         boxes = [
-            {"xyxy": xyxy, "class": loss.classes[int(index)], "score": round(score, 5)}
-            for xyxy, (score, index) in zip(corners, rows[:, 4:].tolist(), strict=True)
-            if xyxy[0] < xyxy[2] and xyxy[1] < xyxy[3]  # not wholly on a bar
+            {
+                "xyxy": [round(edge, 2) for edge in xyxy],
+                "class": self.plan.loss.classes[int(index)],
+                "score": round(score, 5),
+            }
+            for *xyxy, score, index in found.tolist()
         ]
         return {"image": str(image), "boxes": boxes}
+
+    def find(self, photo: Image.Image, size: tuple[int, int], threshold: float, nms_iou: float) -> np.ndarray:
+        """Rows of x0, y0, x1, y1, score, class. They are measured in `size`, the photo's full one."""
+        from yolo_viz.training.scoring import detect
+
+        frame = (self.plan.loss.width, self.plan.loss.height)
+        area = fitted_area(RESIZES[self.plan.resize](size, frame), size, frame)
+        canvas, area = framed(photo, area, self.plan.input_size, bar_colour(photo))
+        predictions = self._network(np.asarray(canvas, np.float32)[None])
+        [rows] = detect(self.plan.loss, predictions, threshold, nms_iou)
+        fractions = (rows[:, :4] / (frame * 2) - np.tile(area[:2], 2)) / np.tile(area[2:] - area[:2], 2)
+        rows[:, :4] = fractions.clip(0, 1) * (size * 2)
+        return rows[(rows[:, 2:4].round(2) > rows[:, :2].round(2)).all(axis=1)]  # not wholly on a bar
 
 
 def predict(
@@ -70,7 +79,20 @@ def predict(
     threshold: float = THRESHOLD,
     nms_iou: float = NMS_IOU,
 ) -> list[dict[str, Any]]:
-    """One result of `Detector.predict` for each image file."""
+    """One result of `Detector.predict` for each picture file. A folder stands for the pictures in it."""
     detector = Detector(run)
-    paths = [images] if isinstance(images, str | Path) else images
-    return [detector.predict(path, threshold, nms_iou) for path in paths]
+    given = [images] if isinstance(images, str | Path) else images
+    return [detector.predict(file, threshold, nms_iou) for path in given for file in pictures_at(path)]
+
+
+def pictures_at(path: str | Path) -> list[str | Path]:
+    """The path itself, or if it is a folder, its pictures at any depth and in order, but for hidden ones."""
+    if not isinstance(path, str | os.PathLike) or not os.path.isdir(path):  # noqa: PTH112 (never raises)
+        return [path]
+    found: list[str | Path] = []
+    for parent, folders, names in os.walk(path):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        found += [Path(parent, name) for name in sorted(names) if is_image(name) and not name.startswith(".")]
+    if not found:
+        raise InputError(f"{path}: this folder holds no pictures")
+    return found

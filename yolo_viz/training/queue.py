@@ -15,16 +15,19 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
+from yolo_viz.datasets import Dataset
 from yolo_viz.errors import InputError
+from yolo_viz.io.writing import replacing
+from yolo_viz.training.memory import check_memory
 from yolo_viz.training.queue_dispatch import TRAINER, Dispatcher
 from yolo_viz.training.queue_limits import DATA_FOLDER, QueueFull, QueueLimits, most_bytes, room_to_grow
 from yolo_viz.training.queue_line import Line
 from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import RunSettings
+from yolo_viz.training.sources import load_data
 
 _RUN_NAME = re.compile(r"\d+-[0-9a-f]+")
-_DELETED = "deleted"  # the suffix of an empty file that keeps the highest deleted number from coming back
 
 
 def run_number(run: Run) -> int:
@@ -32,13 +35,13 @@ def run_number(run: Run) -> int:
     return int(run.folder.name.partition("-")[0])
 
 
-def _deleted_numbers(folder: Path) -> dict[int, Path]:
-    return {int(path.stem): path for path in folder.glob(f"*.{_DELETED}") if path.stem.isdecimal()}
-
-
 def _create_with_data(folder: Path, settings: RunSettings) -> Run:
     source = Path(str(settings.dataset))
     copy = folder / DATA_FOLDER / source.name
+    if settings.images_folder and Path(settings.images_folder).is_relative_to(source):
+        settings = settings.replace(
+            images_folder=str(copy / Path(settings.images_folder).relative_to(source))
+        )
     run = Run.create(folder, settings.replace(dataset=str(copy)))
     copy.parent.mkdir()
     if source.is_dir():
@@ -52,6 +55,7 @@ class TrainingQueue:
     def __init__(self, folder: str | Path, limits: QueueLimits | None = None, trainer: str = TRAINER) -> None:
         self.limits = limits or QueueLimits()
         self._line = Line(Path(folder).resolve())
+        self._deleted_folder = Path(folder).resolve() / "deleted"
         self._dispatcher = Dispatcher(self._line, self.limits, trainer)
 
     def start(self) -> Self:
@@ -95,13 +99,20 @@ class TrainingQueue:
             return status.replace(state="stopped" if self.place(run) is None else "waiting")
         return status
 
-    def submit(self, visitor: str, *settings: RunSettings, copy_data: bool = False) -> list[Run]:
-        """Queue all of these, or none. `copy_data` is for a set that will not last, like an upload."""
+    def submit(
+        self, visitor: str, *settings: RunSettings, copy_data: bool = False, dataset: Dataset | None = None
+    ) -> list[Run]:
+        """Queue all of these, or none. `copy_data` is for a set that will not last, like an upload.
+
+        A run that could not train raises InputError. `dataset` spares reading the runs' set again for that.
+        """
+        for each in settings:
+            check_memory(each, load_data(each, dataset), self.limits.memory_each)
         with self._changing():
             saved = self.runs(visitor)
             self.limits.check_saved(len(settings), len(saved))
             self._check_room(visitor, len(settings), sum(most_bytes(each, copy_data) for each in settings))
-            first = 1 + max([0, *map(run_number, saved), *_deleted_numbers(self._folder_of(visitor))])
+            first = 1 + max([self._highest_deleted(visitor), *map(run_number, saved)])
             names = [f"{first + index}-{secrets.token_hex(4)}" for index in range(len(settings))]
             folders = [self._folder_of(visitor) / name for name in names]
             try:
@@ -134,9 +145,17 @@ class TrainingQueue:
         """Its process, if it has one, is killed."""
         with self._changing():
             self._remove(run.folder)
-            (run.folder.parent / f"{run_number(run)}.{_DELETED}").touch()
-            for _, lower in sorted(_deleted_numbers(run.folder.parent).items())[:-1]:
-                lower.unlink()
+            visitor = run.folder.parent.name
+            self._deleted_folder.mkdir(exist_ok=True)
+            with replacing(self._deleted_folder / visitor) as partial:
+                partial.write_text(str(max(self._highest_deleted(visitor), run_number(run))))
+
+    def _highest_deleted(self, visitor: str) -> int:
+        """So that no number, and so no download's name, is used twice."""
+        try:
+            return int((self._deleted_folder / visitor).read_text())
+        except (FileNotFoundError, ValueError):
+            return 0
 
     def _remove(self, folder: Path) -> None:
         self._line.leave(folder)

@@ -10,11 +10,12 @@ from pathlib import Path
 import psutil
 
 from yolo_viz.errors import InputError
+from yolo_viz.networks.catalogue import NETWORKS
+from yolo_viz.training.memory import GIGABYTE
 from yolo_viz.training.queue_line import Ticket
 from yolo_viz.training.runs import Run
-from yolo_viz.training.settings import NETWORKS, RunSettings
+from yolo_viz.training.settings import RunSettings
 
-GIGABYTE = 2**30
 DATA_FOLDER = "data"  # in a run that has its own copy of its data set
 _LEAST_CHARGE = 2**22  # so that the number of runs is bounded too, however small they are
 
@@ -27,6 +28,7 @@ class QueueFull(InputError):
 class QueueLimits:
     # Runs in training at once: each wants four cores and up to 4 GB to itself.
     trainers: int = max(1, min((os.cpu_count() or 1) // 4, psutil.virtual_memory().total // (4 * GIGABYTE)))
+    memory_each: int = 4 * GIGABYTE
     queued: int = 64  # waiting or in training
     queued_each: int = 2
     saved_each: int = 50
@@ -55,7 +57,7 @@ class QueueLimits:
         own = total = promised = 0
         growing = {(ticket.visitor, ticket.run) for ticket in tickets}
         for visitor in os.scandir(own_folder.parent):
-            for entry in filter(os.DirEntry.is_dir, os.scandir(visitor) if visitor.is_dir() else ()):
+            for entry in os.scandir(visitor) if visitor.is_dir() else ():
                 size, growth = _sizes(entry.path, entry.stat().st_mtime_ns)
                 growth *= (visitor.name, entry.name) in growing
                 charge = max(size + growth, _LEAST_CHARGE)

@@ -1,4 +1,4 @@
-"""`python -m yolo_viz.training.rebuild_assets [layers] [v1] [v4]` makes what is in assets/models."""
+"""`python -m yolo_viz.training.rebuild_assets [layers] [FAMILY...]` makes what is in assets/models."""
 
 import contextlib
 import math
@@ -8,15 +8,19 @@ from random import Random
 from PIL import Image
 from rich.progress import track
 
-from yolo_viz.families.settings import LossSettings
+from yolo_viz.families import FAMILIES
+from yolo_viz.families.family import Family
 from yolo_viz.networks import shipped
+from yolo_viz.networks.catalogue import LAYER_TABLES, NETWORKS, Layer, LayerTables, Size
 from yolo_viz.runtime.tensorflow_start import start_for_networks
 from yolo_viz.scene import shapes
-from yolo_viz.training.data import Size, generated_data
-from yolo_viz.training.records import LAYER_TABLES, Layer, LayerTables
-from yolo_viz.training.settings import NETWORKS, RunSettings
+from yolo_viz.training.data import generated_data
+from yolo_viz.training.settings import RunSettings
+from yolo_viz.training.sources import load_data
 
-STEPS = 3000
+STEPS = 1500
+# YOLOv4's own 0.1, spread over every background cell, leaves ghosts in the cells around an object.
+_TERM_WEIGHTS = {"unconfidence": 5.0}
 
 
 def drawn_shapes(random: Random, size: Size) -> tuple[Image.Image, list[shapes.Shape]]:
@@ -32,19 +36,18 @@ def drawn_shapes(random: Random, size: Size) -> tuple[Image.Image, list[shapes.S
     return shapes.paint([(row, shapes.colour_on(background, random)) for row in rows], background, size), rows
 
 
-def rebuild_model(family: str) -> None:
+def rebuild_model(family: Family) -> None:
     from yolo_viz.training.devices import choose_placement
     from yolo_viz.training.session import Session
 
-    loss = shipped.TRAINED_WITH[family]
-    # YOLOv4's own 0.1, spread over every background cell, leaves ghosts in the cells around an object.
-    weights = {"unconfidence": 5.0} if family == "v4" else {}
-    settings = RunSettings(loss=loss.loss, steps=STEPS, batch=24)
-    data = generated_data(loss.replace(weights=weights), drawn_shapes, stride=shipped.SIDE // 7)
+    loss = shipped.trained_with(family)
+    weights = {term: weight for term, weight in _TERM_WEIGHTS.items() if term in family.terms}
+    settings = RunSettings(loss=loss.loss, steps=STEPS, batch=16, optimiser="muon")
+    data = generated_data(loss.replace(weights=weights).for_training(), drawn_shapes, shipped.STRIDE)
     with contextlib.closing(
         Session(settings, data, choose_placement(settings.batch, heavy=False))
     ) as session:
-        for step in track(range(STEPS), family):
+        for step in track(range(STEPS), family.title):
             session.step(step, step / STEPS)
         session.save_model(shipped.model_file(family))
 
@@ -52,23 +55,22 @@ def rebuild_model(family: str) -> None:
 def layer_tables() -> dict[str, tuple[Layer, ...]]:
     """Kept as a file, so that the page can show them without TensorFlow."""
     from yolo_viz.networks.build import build_network, layer_table
-    from yolo_viz.training.data import captcha_data, shapes_data
 
     tables = {}
     for network, about in NETWORKS.items():
         for family in about.families:
-            settings = RunSettings(network=network, loss=shipped.TRAINED_WITH[family].loss)
-            data = captcha_data(settings) if network == "csp" else shapes_data(settings)
-            loss = LossSettings(classes=tuple(map(str, range(20)))) if network == "nilboy" else data.loss
+            own_data = "captchas" if network == "csp" else "shapes"
+            data = load_data(RunSettings(network=network, loss=family.default_loss, data=own_data))
+            loss = data.loss.replace(classes=tuple(map(str, range(20)))) if network == "nilboy" else data.loss
             model = build_network(network, loss, data.input_size(network), data.stride)
-            tables[f"{network}/{family}"] = layer_table(model)
+            tables[f"{network}/{family.name}"] = layer_table(model)
     return tables
 
 
 if __name__ == "__main__":
     start_for_networks()
-    for part in sys.argv[1:] or ["layers", "v1", "v4"]:
+    for part in sys.argv[1:] or ["layers", *FAMILIES]:
         if part == "layers":
             LAYER_TABLES.write_bytes(LayerTables.dump_json(layer_tables()))
         else:
-            rebuild_model(part)
+            rebuild_model(FAMILIES[part])

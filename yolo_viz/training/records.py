@@ -2,12 +2,10 @@
 
 from typing import Literal
 
-from pydantic import TypeAdapter
+from yolo_viz.families.settings import LossSettings
+from yolo_viz.io.stored import Stored
+from yolo_viz.networks.catalogue import Layer
 
-from yolo_viz.families.settings import LossSettings, Record
-from yolo_viz.runtime.paths import ASSETS
-
-LAYER_TABLES = ASSETS / "models" / "layers.json"
 SCORE_BINS = 20
 
 # waiting: created or resumed, and no process has it yet. starting: reading data, building and compiling.
@@ -16,7 +14,7 @@ State = Literal["waiting", "starting", "training", "finished", "stopped", "faile
 Fault = Literal["nan", "memory", "disk", "killed", "input", "error"]
 
 
-class Status(Record):
+class Status(Stored):
     state: State = "waiting"
     fault: Fault | None = None  # set when the state is "failed"
     message: str = ""  # what it is doing or what went wrong. It has no server path, but may hold users' text
@@ -29,20 +27,14 @@ class Status(Record):
     map50_step: int | None = None  # the step at which that was scored
     device: str = ""  # "CPU (2 cores)", "2 x NVIDIA T4, mixed_float16"
     device_advice: str = ""  # why an NVIDIA card is not in use, and how to mend that
+    left_out: str = ""  # "31 pictures left out: 30 unlabelled, 1 undecodable"
 
     @property
     def is_over(self) -> bool:
         return self.state in ("finished", "stopped", "failed")
 
 
-class Layer(Record):
-    name: str
-    kind: str  # "Conv2D 3x3, stride 2"
-    shape: tuple[int, ...]  # of its output for one image
-    parameters: int
-
-
-class Plan(Record):
+class Plan(Stored):
     """What the settings came to once the data had been read."""
 
     loss: LossSettings  # its width and height are the frame that labels and predictions are measured in
@@ -54,10 +46,16 @@ class Plan(Record):
     # Of a data set, so that a resume notices a change. The first release's runs have none of the pictures.
     labels_digest: str = ""
     pictures_digest: str = ""
-    left_out: str = ""  # "30 unlabelled and 1 undecodable"
+
+    def can_carry_on(self, begun: "Plan") -> bool:
+        return (self.loss, self.input_size, self.labels_digest) == (
+            begun.loss,
+            begun.input_size,
+            begun.labels_digest,
+        ) and begun.pictures_digest in ("", self.pictures_digest)
 
 
-class ClassCurve(Record):
+class ClassCurve(Stored):
     """Precision at the recalls 0, 0.01, ... 1, at IoU 0.5."""
 
     name: str
@@ -65,7 +63,7 @@ class ClassCurve(Record):
     precision: tuple[float, ...]
 
 
-class Scores(Record):
+class Scores(Stored):
     """Scores on held-out pictures: a sample of them while the run goes on, all of them at its end."""
 
     pictures: int
@@ -76,11 +74,3 @@ class Scores(Record):
     right_scores: tuple[int, ...]
     wrong_scores: tuple[int, ...]
     true_boxes: int  # sum(right_scores[5:]) / true_boxes is the recall at a threshold of 0.25
-
-
-LayerTables = TypeAdapter(dict[str, tuple[Layer, ...]])
-
-
-def default_layers(network: str, family: str) -> tuple[Layer, ...]:
-    """A network's layers before any run: the originals at their own defaults, the others on shapes."""
-    return LayerTables.validate_json(LAYER_TABLES.read_bytes())[f"{network}/{family}"]

@@ -20,14 +20,15 @@ import orjson
 from filelock import FileLock, Timeout
 
 from yolo_viz.errors import InputError
-from yolo_viz.families.settings import Record
 from yolo_viz.io.arrays import parse_arrays
 from yolo_viz.io.json_files import Model, parse_model, read_bytes
+from yolo_viz.io.stored import Stored
 from yolo_viz.io.writing import replacing
 from yolo_viz.scene.model import Scene, load_scene
 from yolo_viz.training.records import Fault, Plan, Scores, Status
 from yolo_viz.training.settings import RunSettings
 
+PLAN_FILE, MODEL_FILE = "plan.json", "model.keras"
 KILLED = "The training process was killed: by hand, by a restart, or by the system for lack of memory."
 _probing = threading.Lock()  # or one reader's probe of a run's lock would look like a trainer to another
 
@@ -52,10 +53,10 @@ class Run:
         self.folder = Path(folder).absolute()  # a notebook may change its working directory
         self.settings_file = self.folder / "settings.json"
         self.status_file = self.folder / "status.json"
-        self.plan_file = self.folder / "plan.json"
+        self.plan_file = self.folder / PLAN_FILE
         self.history_file = self.folder / "history.jsonl"
         self.checkpoint_file = self.folder / "checkpoint.npz"
-        self.model_file = self.folder / "model.keras"  # whole whenever it exists; as of the last checkpoint
+        self.model_file = self.folder / MODEL_FILE  # whole whenever it exists; as of the last checkpoint
         self.examples_folder = self.folder / "examples"
         self.snapshots_folder = self.folder / "snapshots"
         self.tensorboard_folder = self.folder / "tensorboard"
@@ -175,7 +176,7 @@ class Run:
             return True
 
 
-def write_record(path: Path, record: Record) -> None:
+def write_record(path: Path, record: Stored) -> None:
     with replacing(path) as partial:
         partial.write_bytes(record.model_dump_json(indent=1).encode())
 

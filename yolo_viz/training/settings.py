@@ -5,66 +5,24 @@ the data and the loss given with it, so a form finds its default rate as `RunSet
 Build from user input with `run_settings(...)`, which raises InputError.
 """
 
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from yolo_viz import limits
-from yolo_viz.families.catalogue import LOSSES, V1, Family
-from yolo_viz.families.settings import LossSettings, Name, Record, ScaleAnchors
+from yolo_viz.families import LOSSES
+from yolo_viz.families.family import Anchors, Family
+from yolo_viz.families.settings import LossSettings
 from yolo_viz.io.json_files import FieldError, validate
+from yolo_viz.io.stored import Name, Stored
+from yolo_viz.networks.catalogue import NETWORKS, Network
 from yolo_viz.scene.model import Scene
 
 VERSION = 1
 MOST_STEPS = 10_000_000
 MOST_SECONDS = 30 * 24 * 3600
 LARGEST_BATCH = 1024
-MEGABYTE = 2**20
-THRESHOLD = 0.2  # of the detections that are shown: a good YOLOv1 gives scores near 0.55, so 0.5 drops many
-NMS_IOU = 0.45
-
-
-class Network(NamedTuple):
-    title: str
-    summary: str
-    families: tuple[str, ...]  # names of the loss families that it serves
-    optimiser: str  # the default one
-    rates: dict[str, float]  # default peak learning rate for each optimiser
-    batch: int
-    weight_decay: float
-    disk_bytes: int  # about the most that one run takes, while it replaces its checkpoint
-    heavy: bool  # wants a GPU: tens of images a second on two cores, and gigabytes of memory
-
-
-NETWORKS = {
-    "small": Network(
-        "Small, convolutional head",
-        "A few convolutions on a small picture. Learns in seconds.",
-        ("v1", "v4"), "adam", {"adam": 5e-3, "momentum": 5e-3}, 32, 1e-5, 30 * MEGABYTE, heavy=False,
-    ),
-    "small-fc": Network(
-        "Small, fully connected head",
-        "The same trunk with YOLOv1's dense head, which must learn each cell separately.",
-        ("v1",), "adam", {"adam": 1e-3, "momentum": 3e-3}, 32, 1e-5, 50 * MEGABYTE, heavy=False,
-    ),
-    "resnet18": Network(
-        "Pretrained ResNet-18, frozen",
-        "ImageNet features under a small head, for small sets of photographs. Fetches 47 MB on first use.",
-        ("v1", "v4"), "adam", {"adam": 3e-3, "momentum": 3e-3}, 16, 5e-5, 120 * MEGABYTE, heavy=False,
-    ),
-    "nilboy": Network(
-        "YOLOv1-tiny (nilboy)",
-        "The original: 448 px, and 45,089,374 parameters with its 20 classes. Wants a GPU.",
-        ("v1",), "momentum", {"adam": 1e-4, "momentum": 1e-3}, 16, 5e-4, 1300 * MEGABYTE, heavy=True,
-    ),
-    "csp": Network(
-        "YOLOv4-tiny (CSP)",
-        "The original: 5,952,728 parameters with its 31 classes. Wants a GPU.",
-        ("v4",), "adam", {"adam": 1e-3, "momentum": 1e-3}, 4, 0.0, 200 * MEGABYTE, heavy=True,
-    ),
-}  # fmt: skip
-DENSE_HEADS = ("small-fc", "nilboy")
-OPTIMISERS = {"adam": "Adam", "momentum": "SGD with momentum 0.9"}
+OPTIMISERS = {"adam": "Adam", "momentum": "SGD with momentum 0.9", "muon": "Muon"}
 DATA = {
     "shapes": "Generated shapes",
     "captchas": "Generated captchas",
@@ -73,6 +31,7 @@ DATA = {
 }
 _CHOICES = {"network": [*NETWORKS], "data": [*DATA], "optimiser": [*OPTIMISERS], "loss": [*LOSSES]}
 _STEPS = {"shapes": 600, "captchas": 800, "scene": 300, "dataset": 800}
+_MOST_BY_DEFAULT = {"scene": 1, "dataset": 16}  # pictures in a batch: a set's are larger
 
 
 def _network(fields: dict[str, Any]) -> Network:
@@ -84,21 +43,18 @@ def _default_data(fields: dict[str, Any]) -> str:
 
 
 def _default_loss(fields: dict[str, Any]) -> str:
-    return "v1-paper" if V1.name in _network(fields).families else "v4-tiny"
+    return _network(fields).families[0].default_loss
 
 
 def _default_batch(fields: dict[str, Any]) -> int:
-    most = {"scene": 1, "dataset": 16}.get(
-        fields.get("data", ""), LARGEST_BATCH
-    )  # a set's pictures are larger
-    return min(_network(fields).batch, most)
+    return min(_network(fields).batch, _MOST_BY_DEFAULT.get(fields.get("data", ""), LARGEST_BATCH))
 
 
 def _default_steps(fields: dict[str, Any]) -> int | None:
     return None if fields.get("seconds") else _STEPS[fields.get("data", "shapes")]
 
 
-class RunSettings(Record):
+class RunSettings(Stored):
     """Stored with each run, with every default filled in."""
 
     version: int = VERSION
@@ -106,17 +62,16 @@ class RunSettings(Record):
     backbone: str | None = None  # a folder with resnet18's model.safetensors, in place of the download
 
     scene: Scene | None = None  # for data "scene": gives the picture, boxes, classes, grid and anchors
-    dataset: str | None = (
-        None  # for data "dataset": a path that `read_dataset` takes; it must outlive the run
-    )
+    dataset: str | None = None  # for data "dataset": a path for `read_dataset`, which must outlive the run
     label_copy: str | None = None  # which of `Dataset.copies` to read
+    label_encoding: str | None = None
+    images_folder: str | None = None  # where the set's pictures are, if apart from its labels
     data: Name = Field(default_factory=_default_data)  # a key of DATA
 
     loss: Name = Field(default_factory=_default_loss)
     weights: dict[Name, Annotated[float, Field(ge=0, le=limits.MAGNITUDE)]] = {}  # as in LossSettings
     switches: dict[Name, Name] = {}
-    # YOLOv4 only: [stride 32, stride 16][anchor] (w, h), in pixels of a 224 x 224 picture.
-    anchors: tuple[ScaleAnchors, ScaleAnchors] | None = None
+    anchors: Anchors | None = None  # for a family that has them, in pixels of a 224 x 224 picture
 
     optimiser: Name = Field(default_factory=lambda fields: _network(fields).optimiser)  # a key of OPTIMISERS
     rate: float = Field(
@@ -155,17 +110,18 @@ class RunSettings(Record):
 
     @model_validator(mode="after")
     def _fields_agree(self) -> Self:
-        validate(
-            LossSettings, {"loss": self.loss, "weights": self.weights, "switches": self.switches}, "loss"
-        )
-        if self.family.name not in NETWORKS[self.network].families:
-            suited = ", ".join(name for name, each in NETWORKS.items() if self.family.name in each.families)
+        changes = {"weights": self.weights, "switches": self.switches}
+        loss = validate(LossSettings, {"loss": self.loss, **changes}, "loss")
+        if not NETWORKS[self.network].serves(loss):
+            suited = ", ".join(name for name, network in NETWORKS.items() if network.serves(loss))
             raise FieldError(["network"], f"'{self.network}' cannot serve {self.loss}; use one of {suited}")
         for source in ("scene", "dataset"):
             if (self.data == source) != (getattr(self, source) is not None):
                 raise FieldError([source], f"is needed for data '{source}', and for no other")
-        if self.anchors and self.family is V1:
-            raise FieldError(["anchors"], f"{self.loss} has none; they are for the YOLOv4 losses")
+        if self.anchors is not None and not self.family.has_anchors:
+            raise FieldError(["anchors"], f"{self.loss} has none")
+        if self.anchors is not None and len(self.anchors) != len(loss.strides):
+            raise FieldError(["anchors"], f"{self.loss} needs a list for each of the strides {loss.strides}")
         if self.backbone and self.network != "resnet18":
             raise FieldError(["backbone"], "only resnet18 has one")
         if self.steps is None and self.seconds is None:

@@ -1,42 +1,42 @@
 """One step of training: predict, score with the loss that the heatmaps show, and move the weights."""
 
-import math
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import keras
 import numpy as np
 import tensorflow as tf
 
 from yolo_viz.families.settings import LossSettings
-from yolo_viz.families.tensors.objective import LossRecord, compute_loss
-from yolo_viz.families.yolov4.loss import V4Record
-from yolo_viz.families.yolov4.metrics import v4_metrics
+from yolo_viz.families.tensors.objective import compute_loss, logged_by_scale
 from yolo_viz.networks.build import forward
 from yolo_viz.training.devices import Placement
+from yolo_viz.training.optimisers import BUILDERS
 from yolo_viz.training.settings import RunSettings
 
-WARM_UP = 0.05  # of the budget
-# From random weights, YOLOv1's first gradients are thousands of times too long for SGD. Adam scales its own.
+# From random weights, YOLOv1's first gradients are thousands of times too long for SGD, and reach NaN within
+# eight steps: its original always starts from a pretrained checkpoint. The other optimisers scale their own.
 LONGEST_SGD_GRADIENT = 10.0
-_OPTIMISERS = {
-    "adam": partial(keras.optimizers.Adam, beta_1=0.8, beta_2=0.95),  # short memories, for short runs
-    "momentum": partial(keras.optimizers.SGD, momentum=0.9),
-}
-
-
-def scheduled_rate(peak: float, progress: float) -> float:
-    """A linear warm-up, then half a cosine down to zero."""
-    return peak * min(0.02 + progress / WARM_UP, 1) * (1 + math.cos(math.pi * progress)) / 2
+AVERAGED_SHARE = 0.1  # of the steps so far
 
 
 class Trainer:
+    """It moves `model`, and keeps `average` at that model's mean over the latest steps.
+
+    The mean is what is scored and saved: it is free of the jitter that a high rate causes.
+    """
+
     def __init__(
-        self, model: keras.Model, loss: LossSettings, settings: RunSettings, placement: Placement
+        self,
+        model: keras.Model,
+        average: keras.Model,
+        loss: LossSettings,
+        settings: RunSettings,
+        placement: Placement,
     ) -> None:
-        self.model, self.loss, self.settings, self.strategy = model, loss, settings, placement.strategy
+        self.model, self.average, self.loss, self.settings = model, average, loss, settings
+        self.strategy = placement.strategy
         with placement.scope():
-            self.optimiser = _OPTIMISERS[settings.optimiser]()
+            self.optimiser = BUILDERS[settings.optimiser]()
             if placement.policy == "mixed_float16":
                 self.optimiser = keras.optimizers.LossScaleOptimizer(self.optimiser)
             self.optimiser.build(model.trainable_variables)
@@ -70,7 +70,11 @@ class Trainer:
             lambda replica: [x[replica.replica_id_in_sync_group :: replicas] for x in (labels, *inputs)]
         )
         step = tf.autograph.experimental.do_not_convert(lambda share: self._step_on_replica(*share))
-        return self.strategy.reduce("SUM", self.strategy.run(step, (shares,)), axis=None)
+        values = self.strategy.reduce("SUM", self.strategy.run(step, (shares,)), axis=None)
+        newest = 1 / tf.maximum(AVERAGED_SHARE * tf.cast(self.optimiser.iterations, tf.float32), 1)
+        for mean, now in zip(self.average.weights, self.model.weights, strict=True):
+            mean.value.assign_add(newest * (now.value - mean.value))
+        return values
 
     def _step_on_replica(self, labels: tf.Tensor, *inputs: tf.Tensor) -> tf.Tensor:
         """All is weighted by this replica's share of the batch, so that replicas add up to the whole."""
@@ -87,9 +91,8 @@ class Trainer:
             gradients = self._clipped(gradients)
         self.optimiser.apply(gradients, variables)
 
-        values = (
-            record.terms | {"total": record.total, "weight_decay": weight_decay} | self._of_scales(record)
-        )
+        values = record.terms | {"total": record.total, "weight_decay": weight_decay}
+        values |= logged_by_scale(self.loss, record)
         self._names = list(values)
         return share * tf.stack([tf.reduce_mean(value) for value in values.values()])
 
@@ -99,12 +102,3 @@ class Trainer:
         longest = self.optimiser.scale_loss(tf.constant(LONGEST_SGD_GRADIENT))
         factor = tf.minimum(longest / tf.linalg.global_norm(whole), 1.0)
         return [factor * gradient for gradient in gradients]
-
-    def _of_scales(self, record: LossRecord) -> dict[str, tf.Tensor]:
-        if not isinstance(record, V4Record):
-            return {}
-        return {
-            f"stride{stride}/{name}": value
-            for stride, scale in zip(self.loss.strides, record.scales, strict=True)
-            for name, value in (scale.terms | v4_metrics(scale)).items()
-        }

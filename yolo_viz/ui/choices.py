@@ -18,7 +18,9 @@ _KEPT = {
     *("encoder_layout", "encoder_tensor", "encoder_scene_file"),
     *("train_data", "train_network", "train_loss", "train_unit", "train_steps", "train_seconds"),
     *("train_optimiser", "train_rate", "train_weight_decay", "train_batch", "train_seed"),
-    *("train_weight", "train_switch", "train_fit_anchors"),
+    *("train_weight", "train_switch", "train_fit_anchors", "train_anchors_for", "train_notice"),
+    *("train_first_view", "train_view", "train_run", "train_compared", "train_curve", "train_along"),
+    *("train_class", "train_confidence", "train_nms", "train_snapshot", "train_picture"),
 }
 _MOST_VISITORS, _KEPT_SECONDS = 2000, 4 * 3600
 
@@ -38,7 +40,22 @@ def choices_kept() -> Iterator[None]:
     try:
         yield
     finally:
-        choices = {key: state[key] for key in map(str, state) if key.partition("/")[0] in _KEPT}
-        if choices != state["choices"]:
-            with _lock:
-                state["choices"] = _latest[visitor] = choices
+        remember_choices()
+
+
+def remember_choices() -> None:
+    """Happens after every run of a page. A fragment with choices in it calls this itself."""
+    state, visitor = st.session_state, visitor_id()
+    before = state.get("choices", {})
+    now = {key: state[key] for key in map(str, state) if key.partition("/")[0] in _KEPT}
+    if now != before:
+        state["choices"] = now
+        with _lock:  # only what this tab changed, so that it undoes nothing chosen in another
+            others = {
+                key: value
+                for key, value in _latest.get(visitor, {}).items()
+                if key in now or key not in before
+            }
+            _latest[visitor] = (
+                now | others | {key: now[key] for key in now if key not in before or now[key] != before[key]}
+            )

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from yolo_viz.training import curves as charts
+from yolo_viz.training.differences import differences
 from yolo_viz.training.queue import run_number
 from yolo_viz.training.runs import Run
-from yolo_viz.training.settings import RunSettings
+from yolo_viz.ui.choices import remember_choices
 from yolo_viz.ui.train import saved
 from yolo_viz.ui.train.form import KEPT
 from yolo_viz.ui.train.live import show_chart
@@ -16,7 +17,6 @@ from yolo_viz.ui.train.tables import show_table
 
 _CURVES = {"map50": "mAP@0.5", "map75": "mAP@0.75", "total": "total loss", "weight_decay": "weight decay"}
 _THRESHOLD = 0.25
-_SETTINGS = ("loss", "network", "optimiser", "rate", "weight_decay", "batch", "seed", "steps", "seconds")
 
 
 def show_comparison(runs: Sequence[Run]) -> None:
@@ -59,6 +59,7 @@ def show_comparison(runs: Sequence[Run]) -> None:
             None,
             placeholder="Mean of all classes",
             key="train_class",
+            **KEPT,
             label_visibility="collapsed",
         )
         with frame:
@@ -75,10 +76,10 @@ def show_comparison(runs: Sequence[Run]) -> None:
         "mAP@0.5",
         "mAP@0.75",
         f"Recall at confidence {_THRESHOLD}",
-        "Pictures scored",
+        "Scored",
     ]
-    differences = _differences([run.settings for run in runs])
-    show_table(header, map(_row, runs, compared, differences), "compared")
+    show_table(header, map(_row, runs, compared, differences(runs)), "compared")
+    remember_choices()
 
 
 def _curve_title(name: str) -> str:
@@ -89,32 +90,20 @@ def _compared(run: Run, colour: str) -> charts.Compared:
     steps = run.snapshot_steps()
     evaluation = run.snapshot(steps[-1]).evaluation if steps else None
     return charts.Compared(
-        f"Run {run_number(run)}: {run.settings.loss}", colour, saved.history(run), evaluation
+        f"Run {run_number(run)}: {run.settings.loss}",
+        colour,
+        saved.history(run),
+        evaluation,
+        max(steps, default=0),
     )
 
 
-def _differences(runs: Sequence[RunSettings]) -> list[str]:
-    """For each run, the settings that not all share."""
-    described = [
-        [
-            f"{name.replace('_', ' ')} {getattr(run, name)}"
-            for name in _SETTINGS
-            if getattr(run, name) is not None
-        ]
-        + [f"data {saved.data_name(run)}"]
-        + [f"{term} × {weight:g}" for term, weight in run.weights.items()]
-        + [f"{run.family.switches[name].title}: {side}" for name, side in run.switches.items()]
-        + ["fitted anchors"] * bool(run.anchors)
-        for run in runs
-    ]
-    return [
-        ", ".join(part for part in parts if not all(part in other for other in described))
-        for parts in described
-    ]
-
-
-def _row(run: Run, compared: charts.Compared, differences: str) -> list[object]:
-    status, scored = saved.training_queue().status(run), compared.evaluation
-    scores = (scored.map50, scored.map75, charts.recall_at(scored, _THRESHOLD)) if scored else ()
-    figures = [*(f"{score:.3f}" for score in scores), scored.pictures] if scored else [""] * 4
-    return [compared.name, differences, status.state, f"{status.step:,}", duration(status.seconds), *figures]
+def _row(run: Run, compared: charts.Compared, differs_in: str) -> list[object]:
+    status, figures = saved.training_queue().status(run), [""] * 4
+    if scored := compared.evaluation:
+        scores = (scored.map50, scored.map75, charts.recall_at(scored, _THRESHOLD))
+        basis = (
+            f"at step {compared.scored_step:,}, on {scored.pictures:,} picture{'s' * (scored.pictures > 1)}"
+        )
+        figures = [*(f"{score:.3f}" for score in scores), basis]
+    return [compared.name, differs_in, status.state, f"{status.step:,}", duration(status.seconds), *figures]

@@ -1,21 +1,17 @@
-"""What to train. Each value is kept under a key that names what its default depends on."""
+"""What to train. Each value is kept under a key that names what its default depends on.
+
+No number has bounds here. Streamlit would show one that is out of bounds and quietly keep the last good one,
+where `run_settings` refuses it.
+"""
 
 from typing import Any
 
 import streamlit as st
 
-from yolo_viz import limits
-from yolo_viz.families.catalogue import LOSSES, V4
+from yolo_viz.families import LOSSES
 from yolo_viz.families.settings import LossSettings
-from yolo_viz.training.settings import (
-    DATA,
-    LARGEST_BATCH,
-    MOST_SECONDS,
-    MOST_STEPS,
-    NETWORKS,
-    OPTIMISERS,
-    RunSettings,
-)
+from yolo_viz.networks.catalogue import NETWORKS
+from yolo_viz.training.settings import DATA, OPTIMISERS, RunSettings
 
 KEPT: dict[str, Any] = {"persist_state": "session"}
 _DEFAULT_SECONDS = 20
@@ -41,14 +37,12 @@ def choose_fields() -> dict[str, Any]:
         losses.index(RunSettings().loss),
         key="train_loss",
         on_change=_suit_the_network_to_the_loss,
-        width=130,
+        width=140,
         **KEPT,
     )
     unit = st.session_state.get("train_unit", "steps")
-    in_steps = RunSettings.model_construct(data=data).steps, MOST_STEPS
-    usual, most = in_steps if unit == "steps" else (_DEFAULT_SECONDS, MOST_SECONDS)
-    key = f"train_{unit}/{data}"
-    budget = st.number_input(unit.capitalize(), 1, most, usual, key=key, width=90, **KEPT)
+    usual = RunSettings.model_construct(data=data).steps if unit == "steps" else _DEFAULT_SECONDS
+    budget = st.number_input(unit.capitalize(), value=usual, key=f"train_{unit}/{data}", width=90, **KEPT)
     fields = {"data": data, "network": network, "loss": loss, unit: budget}
 
     # Sixty visitors may press Start at once, so the rare settings are built only while they are open.
@@ -92,18 +86,18 @@ def _rare_settings(fields: dict[str, Any]) -> None:
         names = list(OPTIMISERS)
         usual = names.index(network.optimiser)
         optimiser = st.selectbox("Optimiser", names, usual, OPTIMISERS.__getitem__, keys["optimiser"], **KEPT)
-        st.number_input("Peak rate", 1e-12, None, network.rates[optimiser], 1e-4, "%g", keys["rate"], **KEPT)
+        st.number_input("Peak rate", None, None, network.rates[optimiser], 1e-4, "%g", keys["rate"], **KEPT)
         st.number_input(
-            "Weight decay", 0.0, 1.0, network.weight_decay, 1e-5, "%g", keys["weight_decay"], **KEPT
+            "Weight decay", None, None, network.weight_decay, 1e-5, "%g", keys["weight_decay"], **KEPT
         )
         batch = RunSettings.model_construct(network=fields["network"], data=fields["data"]).batch
-        st.number_input("Batch", 1, LARGEST_BATCH, batch, key=keys["batch"], **KEPT)
-        st.number_input("Seed", 0, 2**32 - 1, 0, key=keys["seed"], **KEPT)
+        st.number_input("Batch", value=batch, key=keys["batch"], **KEPT)
+        st.number_input("Seed", value=0, key=keys["seed"], **KEPT)
         st.selectbox("Budget in", ["steps", "seconds"], key="train_unit", **KEPT)
     with st.grid(4, gap="xsmall", width=660, min_column_width=120):
         for term, weight in loss.term_weights.items():
             key = f"train_weight/{loss.loss}/{term}"
-            st.number_input(f"Weight of {term}", 0.0, limits.MAGNITUDE, weight, 0.1, "%g", key, **KEPT)
+            st.number_input(f"Weight of {term}", None, None, weight, 0.1, "%g", key, **KEPT)
     with st.grid(3, gap="xsmall", width=660, min_column_width=150):
         for name, switch in loss.family.switches.items():
             sides = switch.sides
@@ -118,7 +112,7 @@ def wants_fitted_anchors(fields: dict[str, Any]) -> bool:
 
 
 def _can_fit_anchors(fields: dict[str, Any]) -> bool:
-    return fields["data"] == "dataset" and LOSSES[fields["loss"]] is V4
+    return fields["data"] == "dataset" and LOSSES[fields["loss"]].has_anchors
 
 
 def _take_fitted_anchors() -> None:
@@ -131,7 +125,7 @@ def _take_fitted_anchors() -> None:
 
 def _agree() -> bool:
     network = NETWORKS[st.session_state.get("train_network", "small")]
-    return LOSSES[st.session_state.train_loss].name in network.families
+    return network.serves(LossSettings(loss=st.session_state.train_loss))
 
 
 def _suit_the_loss_to_the_network() -> None:

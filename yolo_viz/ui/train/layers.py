@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from yolo_viz.families.catalogue import LOSSES
+from yolo_viz.families import LOSSES
+from yolo_viz.networks.catalogue import NETWORKS, Layer, default_layers
 from yolo_viz.training.queue import run_number
-from yolo_viz.training.records import Layer, default_layers
 from yolo_viz.training.runs import Run
-from yolo_viz.training.settings import NETWORKS
 from yolo_viz.ui.train.tables import show_table
 from yolo_viz.ui.widgets import plain
 

@@ -4,14 +4,14 @@ import html
 
 import streamlit as st
 
+from yolo_viz.detection.nms import LOWEST_SCORE, NMS_IOU
 from yolo_viz.training import curves as charts
 from yolo_viz.training.gallery import Gallery, gallery_html, preview_gallery
 from yolo_viz.training.runs import Run
-from yolo_viz.training.settings import NMS_IOU, THRESHOLD, RunSettings
+from yolo_viz.training.settings import RunSettings
+from yolo_viz.ui.choices import remember_choices
 from yolo_viz.ui.train import saved
 from yolo_viz.ui.train.form import KEPT
-
-_CONFIDENCE = {"v1": THRESHOLD, "v4": 0.5}  # YOLOv4 charges little for confidence in the background
 
 
 def show_chart(chart: charts.Chart, key: str) -> None:
@@ -29,24 +29,25 @@ def show_live(settings: RunSettings, run: Run | None) -> None:
     with pictures:
         frame = st.container()
         with st.container(horizontal=True, gap="medium"):
-            least, usual = saved.LEAST_CONFIDENCE, _CONFIDENCE[settings.family.name]
+            least, usual = LOWEST_SCORE, settings.family.score_threshold
             key = f"train_confidence/{settings.family.name}"
             confidence = st.slider("Confidence", least, 1.0, usual, 0.01, key=key, **KEPT)
             nms_iou = st.slider("NMS IoU", 0.05, 1.0, NMS_IOU, 0.05, key="train_nms", **KEPT)
         frame.html(_pictures(settings, run, confidence, nms_iou))
+    remember_choices()
 
 
 def show_scales(run: Run) -> None:
-    """YOLOv4's terms and metrics, a row for each scale."""
+    """A row of terms and metrics for each scale."""
     plan, history = run.plan(), saved.history(run)
-    if not plan:
+    if not plan or not saved.has_scales(run):
         st.caption("Each scale's terms and metrics appear here once the run has begun.")
         return
     for stride in plan.loss.strides:
-        makers = (charts.terms_chart, charts.corners_chart, charts.scores_chart)
-        for column, make in zip(st.columns([10, 9, 11]), makers, strict=True):
+        row = charts.scale_charts(run.settings, history, stride)
+        for index, (column, chart) in enumerate(zip(st.columns(len(row)), row, strict=True)):
             with column:
-                show_chart(make(run.settings, history, stride), f"half_{make.__name__}_{stride}")
+                show_chart(chart, f"half_{index}_{stride}")
 
 
 def _pictures(settings: RunSettings, run: Run | None, confidence: float, nms_iou: float) -> str:

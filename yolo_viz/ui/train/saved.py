@@ -1,27 +1,25 @@
 """The server's queue, and what the page reads of runs, cached so that a refresh reads only what is new."""
 
-from functools import lru_cache
+from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
-import streamlit as st
 
+from yolo_viz.detection.nms import LOWEST_SCORE
 from yolo_viz.errors import InputError
-from yolo_viz.families.catalogue import LOSSES, V4
 from yolo_viz.runtime.launch import runs_folder
 from yolo_viz.training.curves import History, thinned
+from yolo_viz.training.differences import data_name
 from yolo_viz.training.gallery import Gallery, run_gallery
 from yolo_viz.training.queue import TrainingQueue, run_number
 from yolo_viz.training.runs import Run
-from yolo_viz.training.settings import RunSettings
 from yolo_viz.ui import worker
 
-LEAST_CONFIDENCE = 0.01
 
-
-@st.cache_resource(show_spinner=False)
+@cache
 def training_queue() -> TrainingQueue:
-    """Never closed: when the server ends, however it ends, its trainers notice, save and exit."""
+    """Started with the server, and never closed: however that ends, its trainers notice, save and exit."""
     return TrainingQueue(runs_folder()).start()
 
 
@@ -30,11 +28,9 @@ def title(run: Run) -> str:
 
 
 def has_scales(run: Run) -> bool:
-    return any(LOSSES[loss] is V4 for loss in _summary(run.folder)[:1])
-
-
-def data_name(settings: RunSettings) -> str:
-    return Path(settings.dataset).name if settings.dataset else settings.data
+    with suppress(InputError):  # a damaged run can still be chosen
+        return any(name.startswith("stride") for name in history(run))
+    return False
 
 
 def history(run: Run) -> History:
@@ -77,7 +73,7 @@ def _detections(folder: Path, step: int, nms_iou: float, changed: tuple[int, int
     plan = run.plan()
     assert plan  # written before the first snapshot
     function = "yolo_viz.training.scoring:detect"
-    return worker.call(function, plan.loss, run.snapshot(step).predictions, LEAST_CONFIDENCE, nms_iou)
+    return worker.call(function, plan.loss, run.snapshot(step).predictions, LOWEST_SCORE, nms_iou)
 
 
 def _changed(path: Path) -> tuple[int, int]:

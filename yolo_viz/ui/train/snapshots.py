@@ -4,6 +4,7 @@ import streamlit as st
 
 from yolo_viz.training.runs import Run
 from yolo_viz.ui.board import open_on_board, show_board
+from yolo_viz.ui.choices import remember_choices
 from yolo_viz.ui.train import saved
 from yolo_viz.ui.train.form import KEPT
 
@@ -38,6 +39,7 @@ def show_snapshots(run: Run) -> None:
                 **KEPT,
             )
         opened = st.button("Open on the board")
+    remember_choices()
     scene = run.snapshot_scene(step, picture - 1)
     if opened:
         open_on_board(scene)

@@ -4,10 +4,11 @@ import html
 
 import streamlit as st
 
+from yolo_viz.networks.catalogue import NETWORKS
 from yolo_viz.training.queue import run_number
 from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run
-from yolo_viz.training.settings import NETWORKS, RunSettings
+from yolo_viz.training.settings import RunSettings
 from yolo_viz.ui.train.saved import training_queue
 from yolo_viz.ui.widgets import plain
 
@@ -58,11 +59,12 @@ def _facts(settings: RunSettings, status: Status) -> list[str]:
             f"<b>{duration(status.seconds)}</b>" if left is None else f"<b>{duration(left)}</b> left"
         )
     if status.map50 is not None:
-        facts.append(f"mAP@0.5 <b>{status.map50:.3f}</b>")
+        when = "" if status.map50_step == status.step else f" at step {status.map50_step or 0:,}"
+        facts.append(f"mAP@0.5 <b>{status.map50:.3f}</b>{when}")
     if status.images_per_second and status.seconds > 0.2:  # a few steps are too short to time
         decimals = 1 if status.images_per_second < 10 else 0
         facts.append(f"<b>{status.images_per_second:,.{decimals}f}</b> images a second")
-    return [*facts, html.escape(status.device)]
+    return [*facts, html.escape(status.device), html.escape(status.left_out)]
 
 
 def _strip(headline: str, facts: list[str], progress: float) -> str:

@@ -52,8 +52,10 @@ def show_runs(chosen: RunSettings | None) -> None:
             pulse = _pulse(watched)
             run = next((each for each in watched if not saved.training_queue().status(each).is_over), None)
             run = run or (watched[-1] if watched else None)
-            if run:
-                actions.show_stop_or_resume(run)
+            actions.show_stop_or_resume(watched)
+        about, notice = st.session_state.get("train_notice", ((), ""))
+        if notice and any(each.folder.name in about for each in watched):
+            st.info(plain(notice))
         if run:
             st.fragment(_show_status, run_every=pulse.period)(run, watched, pulse)
         moving = view in ("Live", "Scales", "Compare") and {"starting", "training"} & set(pulse.states)

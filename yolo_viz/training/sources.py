@@ -1,0 +1,25 @@
+"""From a run's settings to its data. Free of TensorFlow."""
+
+from yolo_viz.datasets import Dataset, read_dataset
+from yolo_viz.networks.catalogue import NETWORKS
+from yolo_viz.training.data import Data, captcha_data, scene_data, shapes_data
+from yolo_viz.training.dataset import dataset_data
+from yolo_viz.training.settings import RunSettings
+
+
+def load_data(settings: RunSettings, dataset: Dataset | None = None) -> Data:
+    """Raises InputError if the run could not train on it. `dataset` is the run's set, if already read."""
+    if settings.scene:
+        data = scene_data(settings, settings.scene)
+    elif settings.dataset:
+        data = dataset_data(settings, dataset or _read(settings.dataset, settings))
+    else:
+        data = captcha_data(settings) if settings.data == "captchas" else shapes_data(settings)
+    NETWORKS[settings.network].check_serves(data.loss)
+    return data
+
+
+def _read(path: str, settings: RunSettings) -> Dataset:
+    return read_dataset(
+        path, settings.label_copy, encoding=settings.label_encoding, images=settings.images_folder
+    )
