@@ -6,6 +6,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -48,8 +49,8 @@ def _place_in_line(request: Request, size: int) -> Iterator[None]:
 
 
 async def _ask_worker(action: str, line: bytes, lane: Lane, *upload: Path) -> bytes | Lane:
-    call = ("yolo_viz.worker.actions:answer", action, line, lane, *upload)
-    return await asyncio.get_running_loop().run_in_executor(_threads[lane], worker.call, *call)
+    call = partial(worker.call, "yolo_viz.worker.actions:answer", action, line, lane, *upload)
+    return await asyncio.get_running_loop().run_in_executor(_threads[lane], call)
 
 
 async def _receive(request: Request, upload: BinaryIO) -> bytes:
