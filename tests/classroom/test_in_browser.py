@@ -60,7 +60,7 @@ def visit(browser):
     def new_visitor(url, phone=False):
         size = {"width": 390, "height": 720} if phone else {"width": 1366, "height": 768}
         contexts.append(browser.new_context(viewport=size))
-        contexts[-1].set_default_timeout(60_000)
+        contexts[-1].set_default_timeout(30_000)
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(error))
         page.on("dialog", lambda dialog: dialog.accept())
@@ -151,7 +151,7 @@ def test_a_whole_class(server, visit, lecturer):
     # A pushed solution is not the student's own.
     BoardDriver(lecturer).drag((10, 10), (90, 70))
     with first.expect_response(lambda reply: "/work" in reply.url and "90" in reply.request.post_data):
-        press(lecturer, "Push my scene")
+        press(lecturer, "Push this scene")
     expect(card(first)).to_contain_text("Two objects")
     press(lecturer, "Present")
     press(lecturer, "Students")

@@ -138,6 +138,7 @@ def own_state(db: Connection, seat: Seat, pushes_seen: int) -> dict[str, Any]:
         "name": student["name"],
         "stuck": student["stuck"],
         "steps": own_steps(db, seat),
+        "has_pushed": bool(room["pushed"]),
         "pushed": json.loads(room["pushed"]) if is_new else None,
     }
 

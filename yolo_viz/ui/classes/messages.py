@@ -40,7 +40,8 @@ class Message(Stored):
         """Without the answer to a question, which would show on whichever screen opens it."""
         if not self.board:
             raise InputError("the request has no board; reload the page")
-        view = {"lesson": self.lesson, "step": self.step, "choice": None, "revealed": None}
+        place = {"lesson": self.lesson, "step": self.step} if self.board.view.lesson else {}
+        view = place | {"choice": None, "revealed": None}
         return {"scene": self.board.scene.to_fields(), "view": self.board.view.model_copy(update=view)}
 
     def board_json(self) -> str:

@@ -19,6 +19,8 @@ from yolo_viz.ui.endpoints import endpoint, json_response
 async def student_action(request: Request) -> Response:
     action, caller = request.path_params["action"], caller_of(request)
     message = await message_of(request, limits.BOARD_BYTES)
+    if action == "work" and not (message.board and message.board.view.lesson):
+        raise InputError("the request has no lesson's board; reload the page")
     if action == "work" and message.done:
         message = message.model_copy(update={"done": await marking.is_done(request, message.board_fields())})
     state = await stored(_act, action, caller, message)

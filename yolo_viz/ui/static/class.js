@@ -5,13 +5,21 @@ import { keepRole, recalled, recalledRole, send } from "./class_requests.js";
 import { Student } from "./class_student.js";
 import { button, el, region, select } from "./dom.js";
 
-const ON_THEIR_OWN = { fixed: false, held: false, unaided: false, choose: null, chosen: null, reveal: null, onStep: null };
+const ON_THEIR_OWN = {
+  fixed: false,
+  held: false,
+  unaided: false,
+  choose: null,
+  chosen: null,
+  reveal: null,
+  onStep: null,
+};
 
-// Takes a role out of the address, at once: the address bar is projected, and "Copy link" copies it.
-export function roleInAddress() {
+// Takes a role out of the address at once: the address bar is projected, and "Copy link" copies it.
+function roleInAddress() {
   const [, kind, value] = location.hash.match(/^#(teach|join)-?(\w*)$/) ?? [];
   if (!kind) return null;
-  history.replaceState(history.state, "", location.pathname + location.search);
+  history.replaceState(null, "", location.pathname + location.search);
   const role = kind === "teach" ? { key: value } : { code: value };
   keepRole(role);
   return role;
@@ -21,16 +29,42 @@ export class Classroom {
   role = null; // a Lecturer or a Student
   #dialog = null;
 
-  // `boards` mounts and unmounts further boards.
-  constructor(board, course, root, boards) {
-    Object.assign(this, { board, course, root, boards });
-    const strip = region(".yv-bar.yv-wrap.yv-class", {}, () => this.role?.signature() ?? null, () => this.role?.strip());
-    const panel = region("", {}, () => this.role?.panelSignature() ?? null, () => this.role?.panel());
-    const doors = region(".yv-bar.yv-class-doors", {}, () => Boolean(this.role), () => !this.role && this.#doors());
-    course.steer({ panel: panel.element, doors: doors.element });
+  // `boards` mounts and unmounts further boards. `signal` says when the page is left.
+  constructor(board, root, boards, signal) {
+    Object.assign(this, { board, course: board.course, root, boards });
+    let waiting = roleInAddress() ?? recalledRole(); // until the course has a step open
+    const onAddress = () => {
+      waiting = roleInAddress() ?? waiting;
+      board.changed();
+    };
+    addEventListener("hashchange", onAddress, { signal });
+    signal.addEventListener("abort", () => this.#end());
+
+    const strip = region(
+      ".yv-bar.yv-wrap.yv-class",
+      {},
+      () => this.role?.signature() ?? null,
+      () => this.role?.strip(),
+    );
+    const panel = region(
+      "",
+      {},
+      () => this.role?.panelSignature() ?? null,
+      () => this.role?.panel(),
+    );
+    const doors = region(
+      ".yv-bar.yv-class-doors",
+      {},
+      () => Boolean(this.role),
+      () => !this.role && this.#doors(),
+    );
+    this.doors = doors.element;
+    this.course.panel = panel.element;
     this.part = {
       element: strip.element,
       update: () => {
+        if (waiting) this.take(waiting);
+        waiting = null;
         this.role?.notice();
         root.classList.toggle("yv-joining", Boolean(this.role?.joining));
         for (const part of [strip, panel, doors, this.#dialog?.part]) part?.update?.();
@@ -38,8 +72,8 @@ export class Classroom {
     };
   }
 
-  take({ key, code } = recalledRole(), isNew = false) {
-    this.end();
+  take({ key, code }, isNew = false) {
+    this.#end();
     if (key) this.role = new Lecturer(this, key, isNew);
     else if (code !== undefined) this.role = new Student(this, code);
     this.board.changed();
@@ -51,17 +85,28 @@ export class Classroom {
     if (why) this.board.tell(why);
   }
 
-  end() {
+  #end() {
     this.role?.stopped.abort();
     this.role = null;
-    this.#closeDialog();
+    this.closeDialog();
     this.course.steer(ON_THEIR_OWN);
   }
 
   openDialog(title, part) {
-    this.#closeDialog();
-    const head = el(".yv-bar", {}, el("h2", {}, el("bdi", {}, title)), el(".yv-gap"), button("Close", () => this.#closeDialog()));
-    const element = el("dialog.yv-class-dialog", { "aria-label": title, oncancel: () => this.#closeDialog() }, head, part.element);
+    this.closeDialog();
+    const head = el(
+      ".yv-bar",
+      {},
+      el("h2", {}, el("bdi", {}, title)),
+      el(".yv-gap"),
+      button("Close", () => this.closeDialog()),
+    );
+    const element = el(
+      "dialog.yv-class-dialog",
+      { "aria-label": title, oncancel: () => this.closeDialog() },
+      head,
+      part.element,
+    );
     this.#dialog = { element, part };
     this.root.append(element);
     element.showModal();
@@ -70,10 +115,13 @@ export class Classroom {
 
   mountBoard(parentElement, data) {
     this.#dialog.board = parentElement;
-    this.boards.mount({ parentElement, data: JSON.stringify({ catalogue: this.board.catalogue, ...data }) });
+    this.boards.mount({
+      parentElement,
+      data: JSON.stringify({ catalogue: this.board.catalogue, inDialog: true, ...data }),
+    });
   }
 
-  #closeDialog() {
+  closeDialog() {
     if (this.#dialog?.board) this.boards.unmount({ parentElement: this.#dialog.board });
     this.#dialog?.element.close();
     this.#dialog?.element.remove();
@@ -83,7 +131,10 @@ export class Classroom {
   #doors() {
     const taught = Object.entries(recalled("taught") ?? {});
     return [
-      button("Start class", ({ target }) => this.#start(target), { "data-testid": "start-class", title: "Teach this course live" }),
+      button("Start class", ({ target }) => this.#start(target), {
+        "data-testid": "start-class",
+        title: "Teach this course live",
+      }),
       button("Join class", () => this.take({ code: "" })),
       taught.length > 0 && select("Your classes", [["", "Your classes"], ...taught], "", (key) => this.#teach(key)),
     ];

@@ -23,17 +23,29 @@ export function openStudents(lecturer) {
     () => {
       const { students } = lecturer.overview;
       const [lesson] = course.place;
-      const key = Object.values(STATES).filter(([, word]) => word !== "done").map(([sign, word]) => `${sign} ${word}`);
+      const key = Object.values(STATES)
+        .filter(([, word]) => word !== "done")
+        .map(([sign, word]) => `${sign} ${word}`);
       return [
         el(
           ".yv-bar.yv-wrap",
           {},
-          el("span.yv-quiet", {}, `The steps of “${course.lessons[lesson].title}”: ${key.join(", ")}; outlined, where they are. Choose a student to see their board.`),
+          el(
+            "span.yv-quiet",
+            {},
+            `The steps of “${course.lessons[lesson].title}”: ${key.join(", ")}; outlined, where they are. Choose a student to see their board.`,
+          ),
           board.presenting &&
-            button("Show names", () => lecturer.set({ namesWanted: !lecturer.namesWanted }), { "aria-pressed": lecturer.namesWanted }),
+            button("Show names", () => lecturer.set({ namesWanted: !lecturer.namesWanted }), {
+              "aria-pressed": lecturer.namesWanted,
+            }),
         ),
         students.length === 0 && el("p", {}, "Nobody has joined yet."),
-        el(".yv-class-grid", {}, students.toSorted((a, b) => b.stuck - a.stuck).map((student) => rowOf(lecturer, student, lesson))),
+        el(
+          ".yv-class-grid",
+          {},
+          students.toSorted((a, b) => b.stuck - a.stuck).map((student) => rowOf(lecturer, student, lesson)),
+        ),
       ];
     },
   );
@@ -44,12 +56,22 @@ function rowOf(lecturer, student, lesson) {
   const cell = (state, step) => {
     const [sign, word] = STATES[state] ?? ["", "nothing yet"];
     const here = student.lesson === lesson && student.step === step;
-    return el(`i.yv-class-${state || "none"}${here ? ".yv-class-here" : ""}`, { title: `Step ${step + 1}: ${word}` }, sign);
+    return el(
+      `i.yv-class-${state || "none"}${here ? ".yv-class-here" : ""}`,
+      { title: `Step ${step + 1}: ${word}` },
+      sign,
+    );
   };
   const number = Object.keys(lecturer.course.lessons).indexOf(student.lesson) + 1;
-  const elsewhere = number > 0 && student.lesson !== lesson && el("span.yv-quiet", {}, `at ${number}.${student.step + 1}`);
+  const elsewhere =
+    number > 0 && student.lesson !== lesson && el("span.yv-quiet", {}, `at ${number}.${student.step + 1}`);
   return button(
-    [el("bdi", {}, nameOf(lecturer, student)), student.stuck > 0 && el("b.yv-class-stuck", {}, "stuck"), elsewhere, student.states.map(cell)],
+    [
+      el("bdi", {}, nameOf(lecturer, student)),
+      student.stuck > 0 && el("b.yv-class-stuck", {}, "stuck"),
+      elsewhere,
+      student.states.map(cell),
+    ],
     () => openBoard(lecturer, student),
   );
 }
@@ -58,7 +80,8 @@ function openBoard(lecturer, student) {
   const { room } = lecturer;
   const place = el(".yv-class-board");
   const fields = { student: student.id };
-  const then = (action, question) => async () => confirm(question) && (await lecturer.act(action, fields)) && openStudents(lecturer);
+  const then = (action, question) => async () =>
+    confirm(question) && (await lecturer.act(action, fields)) && openStudents(lecturer);
   async function show() {
     const opening = await (await lecturer.act("board", fields))?.json();
     if (!opening || !place.isConnected) return;
@@ -87,9 +110,20 @@ export function openBoxes(lecturer) {
   function update() {
     const { boxes = [] } = lecturer.current ?? {};
     if (shown === (shown = JSON.stringify(boxes))) return;
-    const mark = (box) => ({ kind: "box", xyxy: sides.map((side, edge) => side * box[edge]), colour: COLOURS[box[4]], dashed: !box[4], alpha: 0.6, label: "" });
+    const mark = (box) => ({
+      kind: "box",
+      xyxy: sides.map((side, edge) => side * box[edge]),
+      colour: COLOURS[box[4]],
+      dashed: !box[4],
+      alpha: 0.6,
+      label: "",
+    });
     room.mountBoard(place, { kind: "still", handed: { scene }, frame: { rows: [], marks: boxes.map(mark) } });
   }
-  const key = el("p.yv-quiet", {}, "Solid blue: of students who have done the task. Dashed grey: of those who are still trying.");
+  const key = el(
+    "p.yv-quiet",
+    {},
+    "Solid blue: of students who have done the task. Dashed grey: of those who are still trying.",
+  );
   room.openDialog("Everyone's boxes", { element: el("", {}, key, place), update });
 }

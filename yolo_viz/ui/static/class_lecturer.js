@@ -17,7 +17,14 @@ export class Lecturer {
   #wake = null;
 
   constructor(room, key, isNew) {
-    Object.assign(this, { room, key, board: room.board, course: room.course, inviting: isNew, stopped: new AbortController() });
+    Object.assign(this, {
+      room,
+      key,
+      board: room.board,
+      course: room.course,
+      inviting: isNew,
+      stopped: new AbortController(),
+    });
     this.course.steer({ onStep: () => this.#turned(), reveal: () => this.reveal() });
     this.#steer();
     this.#watch().catch((error) => this.#failed(error));
@@ -40,7 +47,18 @@ export class Lecturer {
   signature() {
     const { code, follow, ended, students = [] } = this.overview ?? {};
     const stuck = students.filter((student) => student.stuck).length;
-    return [code, follow, ended, students.length, stuck, this.invitation?.link, this.inviting, this.problem, this.board.step.board, this.board.step.asks];
+    return [
+      code,
+      follow,
+      ended,
+      students.length,
+      stuck,
+      this.invitation?.link,
+      this.inviting,
+      this.problem,
+      this.board.step.board,
+      this.board.step.asks,
+    ];
   }
 
   strip() {
@@ -49,7 +67,15 @@ export class Lecturer {
 
   panelSignature() {
     const { answered, histogram, students, ended } = this.current ?? {};
-    return [this.place, answered, histogram, students?.length, ended, this.course.card?.choices, this.course.card?.right];
+    return [
+      this.place,
+      answered,
+      histogram,
+      students?.length,
+      ended,
+      this.course.card?.choices,
+      this.course.card?.right,
+    ];
   }
 
   panel() {
@@ -81,8 +107,7 @@ export class Lecturer {
     return this.act("reveal");
   }
 
-  async push() {
-    const { scene, view } = this.board;
+  async push({ scene, view }) {
     if (await this.act("push", { board: { scene, view } })) this.board.tell("Your scene is on every student's screen.");
   }
 
@@ -114,7 +139,8 @@ export class Lecturer {
       this.overview = await this.#ask("overview", place);
       this.#overviewed = JSON.stringify(place);
       const { code, lesson, step, ended } = this.overview;
-      if (!recalled("taught")?.[this.key]) keep("taught", { ...recalled("taught"), [this.key]: `${code}, ${new Date().toLocaleDateString()}` });
+      if (!recalled("taught")?.[this.key])
+        keep("taught", { ...recalled("taught"), [this.key]: `${code}, ${new Date().toLocaleDateString()}` });
       if (!this.#moved && !ended && (lesson !== place.lesson || step !== place.step)) this.#adopt(lesson, step);
       this.#steer();
       await Promise.race([woken, pause(LOOK_MS)]);

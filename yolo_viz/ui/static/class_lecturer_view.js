@@ -3,6 +3,7 @@
 import { openBoxes, openStudents } from "./class_dialogs.js";
 import { button, el, segments } from "./dom.js";
 import { built } from "./lesson_prose.js";
+import { recallBoard } from "./memory.js";
 
 const PACES = [
   [true, "Follow me", "Students' screens go to your step"],
@@ -25,10 +26,13 @@ export function lecturerStrip(lecturer) {
     button("QR code", () => lecturer.set({ inviting: !inviting }), { "aria-pressed": inviting }),
     el(".yv-gap"),
     segments("Pace", PACES, Boolean(follow), (on) => lecturer.act("pace", { on })),
-    button("Push my scene", () => lecturer.push(), {
-      disabled: !board.step.board || board.step.asks,
-      title: "Put the scene on your board onto every student's",
-    }),
+    board.step.board &&
+      !board.step.asks &&
+      button("Push this scene", () => lecturer.push(board), { title: "Put it on every student's board" }),
+    recallBoard("board").scene &&
+      button("Push my Loss board", () => lecturer.push(recallBoard("board")), {
+        title: "Open your scene from the Loss page on every student's screen",
+      }),
   ];
   return [
     ended ? [el("span", {}, `Class ${spaced(code)} has ended.`), el(".yv-gap")] : live,
@@ -41,9 +45,14 @@ export function lecturerStrip(lecturer) {
 
 function closing(lecturer) {
   const { ended, code } = lecturer.overview;
-  const end = () => confirm("End the class? Nobody can join or answer after that. The results stay.") && lecturer.act("end");
+  const end = () =>
+    confirm("End the class? Nobody can join or answer after that. The results stay.") && lecturer.act("end");
   async function remove() {
-    if (!confirm("Delete this class, with every name and answer? This cannot be undone.") || !(await lecturer.act("delete"))) return;
+    if (
+      !confirm("Delete this class, with every name and answer? This cannot be undone.") ||
+      !(await lecturer.act("delete"))
+    )
+      return;
     lecturer.forget();
     lecturer.room.leave("The class is deleted.");
   }

@@ -54,7 +54,9 @@ export const recalled = (name) => attempt(() => JSON.parse(localStorage.getItem(
 
 export const keep = (name, value) =>
   attempt(() =>
-    value ? localStorage.setItem(`${STORAGE}:${name}`, JSON.stringify(value)) : localStorage.removeItem(`${STORAGE}:${name}`),
+    value
+      ? localStorage.setItem(`${STORAGE}:${name}`, JSON.stringify(value))
+      : localStorage.removeItem(`${STORAGE}:${name}`),
   );
 
 // A tab's own role comes first, so that a lecturer can try the students' link in a second tab.

@@ -11,6 +11,7 @@ export class Student {
   state = null; // the server's; it has a `name` once this student has joined
   problem = null;
   #kept = { pushes: 0, unsent: {} }; // unsent answers by step, which outlast a reload
+  #apart = null;
   #reported = null;
   #reporting = null;
 
@@ -25,7 +26,16 @@ export class Student {
   }
 
   signature() {
-    return [this.code, this.problem, this.state?.name, this.state?.stuck, this.state?.ended, this.state?.kept_days, this.#pace()];
+    return [
+      this.code,
+      this.problem,
+      this.state?.name,
+      this.state?.stuck,
+      this.state?.ended,
+      this.state?.kept_days,
+      this.#pace(),
+      Boolean(this.#apart),
+    ];
   }
 
   strip() {
@@ -35,6 +45,7 @@ export class Student {
     return [
       el("span.yv-class-who", {}, el("b", {}, name), ` · ${this.#pace()}`),
       el(".yv-gap"),
+      this.#apart && button("The lecturer's scene", () => this.#showApart(this.#apart)),
       !ended && button(stuck ? "I'm stuck ✓" : "I'm stuck", toggle, { "aria-pressed": Boolean(stuck) }),
       button("Leave", () => (!live || confirm("Leave the class? Its link brings you back.")) && this.room.leave()),
       this.problem && el("span.yv-class-problem", { role: "alert" }, this.problem),
@@ -48,7 +59,11 @@ export class Student {
   panel() {
     if (!this.course.held || this.course.chosen === null) return [];
     const sent = !(this.#key in this.#kept.unsent);
-    return el("span.yv-quiet", { role: "status" }, sent ? "Your answer is in. Wait for the lecturer to reveal." : "Sending your answer…");
+    return el(
+      "span.yv-quiet",
+      { role: "status" },
+      sent ? "Your answer is in. Wait for the lecturer to reveal." : "Sending your answer…",
+    );
   }
 
   // Called at every redraw. The lecturer sees a board a moment after it has come to rest.
@@ -82,7 +97,9 @@ export class Student {
       required: true,
       autocomplete: "off",
       enterKeyHint: "go",
-      ...(asksCode ? { autocapitalize: "characters", value: this.typed ?? "" } : { maxLength: 40, "data-testid": "student-name", value: this.typedName ?? "" }),
+      ...(asksCode
+        ? { autocapitalize: "characters", value: this.typed ?? "" }
+        : { maxLength: 40, "data-testid": "student-name", value: this.typedName ?? "" }),
     });
     const onsubmit = (event) => {
       event.preventDefault();
@@ -155,13 +172,26 @@ export class Student {
 
   #take(fields) {
     const { pushed, pushes, lesson, step } = (this.state = { ...this.state, ...fields });
-    if (pushed && pushes !== this.#kept.pushes && this.course.go(lesson, step)) {
+    const isNew = fields.pushed && pushes !== this.#kept.pushes;
+    if (this.#apart && !this.state.has_pushed) this.#showApart(null);
+    if (isNew && !pushed.view.lesson) this.#showApart(pushed);
+    else if (isNew && this.course.go(lesson, step)) {
+      this.#showApart(null);
       this.course.push(pushed.scene);
       this.board.look({ ...pushed.view, choice: this.board.view.choice, revealed: null });
       this.board.tell("The lecturer has sent you this scene. Undo brings yours back.");
       keep(this.code, Object.assign(this.#kept, { pushes }));
     }
     this.#steer();
+  }
+
+  // A scene that belongs to no lesson gets a whole board, over the lesson, until the lecturer moves on.
+  #showApart(pushed) {
+    this.#apart = pushed;
+    if (!pushed) return this.room.closeDialog();
+    const element = el(".yv-class-board");
+    this.room.openDialog("The lecturer's scene", { element });
+    this.room.mountBoard(element, { kind: "main", handed: pushed });
   }
 
   #steer() {
@@ -171,13 +201,17 @@ export class Student {
     const isAsked = state.lesson === board.view.lesson && state.step === board.view.step;
     if (follows && (!isAsked || course.ended) && course.go(state.lesson, state.step) && !isAsked) return; // it has steered
     const { lesson, step } = this.#place;
-    const own = state.steps.find((one) => one.lesson === lesson && one.step === step && one.edition === board.step.edition);
+    const own = state.steps.find(
+      (one) => one.lesson === lesson && one.step === step && one.edition === board.step.edition,
+    );
     const chosen = own?.choice ?? this.#kept.unsent[this.#key] ?? null;
     const awaitsReveal = Boolean(state.live && (follows || isAsked) && !own?.revealed);
     const { asks } = board.step;
     const choose = state.ended ? null : (index) => this.#choose(index);
     course.steer({ fixed: follows, held: asks && awaitsReveal, unaided: awaitsReveal, chosen, choose });
-    const choice = awaitsReveal ? null : (chosen ?? (own?.revealed ? NO_CHOICE : state.ended ? board.view.choice : null));
+    const choice = awaitsReveal
+      ? null
+      : (chosen ?? (own?.revealed ? NO_CHOICE : state.ended ? board.view.choice : null));
     if (asks && choice !== board.view.choice) board.look({ choice });
   }
 

@@ -27,6 +27,7 @@ export function buildLayout(root, board, { examples = [], startLessons }) {
         ),
         bars,
       ),
+    board.classroom?.part,
     ...(course ? lessonParts(board, course, files) : []),
     (isMain || course) && captionPart(board),
     stageParts(board, {

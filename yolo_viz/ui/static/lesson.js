@@ -4,7 +4,7 @@ import { Progress } from "./lesson_progress.js";
 
 export { lessonParts } from "./lesson_card.js";
 
-const NO_CHOICE = 99; // the answer is revealed, and nobody was right or wrong
+export const NO_CHOICE = 99; // the answer is revealed, and nobody was right or wrong
 
 export class Course {
   ended = false; // the last page, after the last step
@@ -15,6 +15,8 @@ export class Course {
   fixed = false; // no turning of pages; `go` still works
   held = false; // no verdict, conclusion, hint or "Show me", and the server sends none
   choose = null; // (index) => {}, instead of revealing the answer
+  unaided = false; // no "Show me"
+  reveal = null; // () => {}, for the presenter's key while the answer is held
   chosen = null; // the choice to mark while the answer is held
   panel = null; // an element, under the question or task
 
@@ -111,11 +113,12 @@ export class Course {
   // One key runs a whole lesson: it reveals an answer, or shows a task done, or else turns the page.
   advance(direction) {
     const { board, card } = this;
-    if (direction < 0 || this.ended || this.held) this.turn(direction);
+    if (direction > 0 && this.held && this.reveal) this.reveal();
+    else if (direction < 0 || this.ended || this.held) this.turn(direction);
     else if (board.locked) board.look({ choice: NO_CHOICE });
     else if (board.step.kind === "text") this.turn(direction);
     else if (!card || (this.shown && board.playing) || (!board.settled && !card.done && !board.playing)) return;
-    else if (card.solution && !card.done && !this.shown) this.showMe();
+    else if (card.solution && !card.done && !this.shown && !this.unaided) this.showMe();
     else this.turn(direction);
   }
 
@@ -130,7 +133,7 @@ export class Course {
 
   showMe() {
     const { board, card } = this;
-    if (!card?.solution) return;
+    if (!card?.solution || this.unaided) return;
     const { scene, view, descend } = card.solution;
     this.shown = true;
     board.setScene(scene);

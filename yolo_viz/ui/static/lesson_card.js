@@ -51,6 +51,7 @@ function barPart(board, course, files) {
         }),
       ),
       el(".yv-gap"),
+      board.classroom.doors,
       el(".yv-bar.yv-extras", {}, saveMenu(files), button("Copy link", files.copyLink), presentButton(board)),
     ];
   });
@@ -159,7 +160,7 @@ function toolsPart(board, course) {
   const gammaValue = el("output");
   const helps = () => {
     const { hint = [], solution, done } = course.card ?? {};
-    return done ? [] : [hint.length > 0 && !course.hinted, Boolean(solution)];
+    return done ? [] : [hint.length > 0 && !course.hinted, Boolean(solution) && !course.unaided];
   };
   const signature = () => {
     const { view, scene } = board;

@@ -1,5 +1,6 @@
 // The board's entry: Streamlit calls `mount` at first, and again whenever its data or the theme changes.
 
+import { Classroom } from "./class.js";
 import { el } from "./dom.js";
 import { Keeper } from "./keeper.js";
 import { onKey } from "./keys.js";
@@ -8,7 +9,7 @@ import { Course } from "./lesson.js";
 import { recallBoard, remember } from "./memory.js";
 import { Board } from "./state.js";
 
-const STYLE_SHEETS = ["controls", "stage", "drawer", "presenting", "narrow", "lesson"];
+const STYLE_SHEETS = ["controls", "stage", "drawer", "presenting", "narrow", "lesson", "class"];
 // By kind of board: the name that the browser remembers it under.
 const REMEMBERED = { main: "board", lesson: "lessons", overlap: "overlap" };
 
@@ -54,8 +55,9 @@ class Mounted {
     component.parentElement.append(this.root);
     const board = (this.board = new Board(data.kind, data.catalogue, () => this.#changed()));
     board.course = data.kind === "lesson" ? new Course(board, data.lessons) : null;
-    const fillsPage = data.kind === "main" || data.kind === "lesson";
-    this.keeper = new Keeper(board, REMEMBERED[data.kind], fillsPage, signal);
+    board.classroom = board.course && new Classroom(board, this.root, { mount, unmount }, signal);
+    const fillsPage = !data.inDialog && (data.kind === "main" || data.kind === "lesson");
+    this.keeper = new Keeper(board, !data.inDialog && REMEMBERED[data.kind], fillsPage, signal);
     document.addEventListener("keydown", (event) => onKey(event, board, this.root, fillsPage), { signal });
   }
 
