@@ -189,7 +189,7 @@ def test_a_student_can_neither_steer_nor_claim(server, visit, lecturer):
     for action in ("overview", "go", "reveal", "board", "results", "delete"):
         assert status(student, f"lecturer/{action}", key=ticket, code=ticket) == 410
     assert status(lecturer, "student/answer", code=ticket, step=1, choice=0, student=1) == 410
-    assert status(student, "student/work", code=ticket, board={"scene": {}}, done=True) == 200
+    assert status(student, "student/work", code=ticket, board={"scene": {}, "view": place}, done=True) == 200
     lecturer.get_by_role("button", name="Step 3").click()
     expect(lecturer.get_by_test_id("answered")).to_have_text("0 of 1 done")
 

@@ -38,7 +38,7 @@ async def _action(request: Request) -> Response:
         raise InputError(f"this is larger than the limit of {limits.FILE_BYTES // 2**20} MB")
     if action == "open-link":  # here, so that a link's scene shows while TensorFlow is still loading
         link = parse_link((await request.body()).decode(errors="replace"))
-        reply = to_json({"scene": link.scene.to_fields(), "view": link.view})
+        reply = to_json({"scene": link.scene.for_board(), "view": link.view})
     elif action == "frame" and size <= LIGHT_BYTES:
         reply = await ask_in_turn(request, action, await with_answer_held(request, await request.body()))
     else:

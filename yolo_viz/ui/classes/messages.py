@@ -42,7 +42,7 @@ class Message(Stored):
             raise InputError("the request has no board; reload the page")
         place = {"lesson": self.lesson, "step": self.step} if self.board.view.lesson else {}
         view = place | {"choice": None, "revealed": None}
-        return {"scene": self.board.scene.to_fields(), "view": self.board.view.model_copy(update=view)}
+        return {"scene": self.board.scene.for_board(), "view": self.board.view.model_copy(update=view)}
 
     def board_json(self) -> str:
         return to_json(self.board_fields()).decode()
