@@ -115,7 +115,8 @@ export function openBoxes(lecturer) {
       xyxy: sides.map((side, edge) => side * box[edge]),
       colour: COLOURS[box[4]],
       dashed: !box[4],
-      alpha: 0.6,
+      alpha: 0.5,
+      width: 1.2,
       label: "",
     });
     room.mountBoard(place, { kind: "still", handed: { scene }, frame: { rows: [], marks: boxes.map(mark) } });

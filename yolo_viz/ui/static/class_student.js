@@ -199,7 +199,7 @@ export class Student {
     if (this.joining) return board.changed();
     const follows = Boolean(state.live && state.follow);
     const isAsked = state.lesson === board.view.lesson && state.step === board.view.step;
-    if (follows && (!isAsked || course.ended) && course.go(state.lesson, state.step) && !isAsked) return; // it has steered
+    if (follows && (!isAsked || course.ended) && course.go(state.lesson, state.step)) return; // it has steered
     const { lesson, step } = this.#place;
     const own = state.steps.find(
       (one) => one.lesson === lesson && one.step === step && one.edition === board.step.edition,

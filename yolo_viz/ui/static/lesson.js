@@ -20,7 +20,7 @@ export class Course {
   chosen = null; // the choice to mark while the answer is held
   panel = null; // an element, under the question or task
 
-  onStep = null; // (lesson, step) => {}
+  onStep = null; // (lesson, step) => {}, whenever one is opened or reset
   onChoice = null; // (index) => {}
   onDone = null; // () => {}, when the student has done the task
 
@@ -172,6 +172,6 @@ export class Course {
     // Only looking at a link, or at a step in a second tab, overwrites no answer.
     this.#kept = borrowed || moves ? { scene: board.scene, view: board.view } : null;
     this.progress.place = [lesson, step];
-    if (moves) this.onStep?.(lesson, step);
+    this.onStep?.(lesson, step);
   }
 }
