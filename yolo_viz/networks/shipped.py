@@ -6,16 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from yolo_viz.errors import InputError
 from yolo_viz.families.family import Family
 from yolo_viz.families.settings import LossSettings
-from yolo_viz.io.pictures import from_data_url
-from yolo_viz.networks.catalogue import NETWORKS, Size
+from yolo_viz.networks.catalogue import NETWORKS
 from yolo_viz.runtime.paths import ASSETS
 from yolo_viz.scene.model import Scene
-from yolo_viz.scene.shapes import scene_picture
+from yolo_viz.scene.shapes import picture_of
 
 STRIDE = 16
 
@@ -33,13 +31,6 @@ def predict_scene(scene: Scene) -> list[np.ndarray]:
     check_fits(scene)
     picture = np.asarray(picture_of(scene, NETWORKS["small"].input_size(scene, STRIDE)), np.float32)
     return [np.asarray(scale)[0] for scale in _network(model_file(scene.family))(picture[None])]
-
-
-def picture_of(scene: Scene, size: Size) -> Image.Image:
-    """The scene's photo if it has one, or else its boxes painted as shapes."""
-    if scene.picture:
-        return from_data_url(scene.picture, 2 * max(size)).resize(size, Image.Resampling.BILINEAR)
-    return scene_picture(scene, size)
 
 
 def check_fits(settings: LossSettings) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from yolo_viz.families.settings import SHAPE_CLASSES
+from yolo_viz.io.pictures import from_data_url
 from yolo_viz.scene.model import Scene
 
 Colour = tuple[int, ...]
@@ -21,6 +22,13 @@ _SCENE_COLOURS = ((128, 142, 170), (190, 150, 110), (110, 160, 135), (175, 125, 
 def paint_scene(scene: Scene, side: int) -> np.ndarray:
     """uint8 [side, side, 3]: each true box as the shape of its class, the largest at the back."""
     return np.asarray(scene_picture(scene, (side, side)))
+
+
+def picture_of(scene: Scene, size: tuple[int, int]) -> Image.Image:
+    """The scene's photo if it has one, or else its boxes painted as shapes."""
+    if scene.picture:
+        return from_data_url(scene.picture, 2 * max(size)).resize(size, Image.Resampling.BILINEAR)
+    return scene_picture(scene, size)
 
 
 def scene_picture(scene: Scene, size: tuple[int, int]) -> Image.Image:

@@ -15,9 +15,8 @@ from yolo_viz.families.family import Family
 from yolo_viz.families.settings import LossSettings
 from yolo_viz.io.json_files import validate
 from yolo_viz.networks.catalogue import NETWORKS, Size
-from yolo_viz.networks.shipped import picture_of
 from yolo_viz.scene.model import Scene
-from yolo_viz.scene.shapes import random_shapes
+from yolo_viz.scene.shapes import picture_of, random_shapes
 from yolo_viz.training import captchas
 from yolo_viz.training.settings import RunSettings
 
