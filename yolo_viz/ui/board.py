@@ -124,7 +124,10 @@ def _overlap() -> dict[str, Any]:
 @functools.cache
 def _examples() -> list[dict[str, Any]]:
     scenes = {name: scene for name, scene in example_scenes().items() if name != _TWO_BOXES}
-    examples = [_opening(scene) | {"title": name.replace("-", " ")} for name, scene in scenes.items()]
+    examples = [
+        _opening(scene) | {"title": name.removeprefix(f"{scene.family.name}-").replace("-", " ")}
+        for name, scene in scenes.items()
+    ]
     return [*examples, _overlap() | {"title": "from IoU to CIoU"}]
 
 

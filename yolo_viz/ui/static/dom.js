@@ -131,7 +131,7 @@ export function numberInput(label, value, set, properties = {}) {
 }
 
 export function table(header, rows, label) {
-  const cell = (content) => el(/^[−.·\d][\d.e−+ ]*$/.test(content) ? "td.yv-number" : "td", {}, content);
+  const cell = (content) => el(/^[−.·\d-][\d.e−+ -]*$/.test(content) ? "td.yv-number" : "td", {}, content);
   const numeric = (column) => rows.length && cell(String(rows[0][column])).className;
   return el(
     "table",
@@ -159,6 +159,11 @@ export function prose(text) {
     if (index % 2 === 0) return part;
     return part[0] === "`" ? el("code", {}, part.slice(1, -1)) : el("strong", {}, part.slice(2, -2));
   });
+}
+
+// Leaves the page alone if the text is the same.
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
 }
 
 export const swatch = (colour) => el("i.yv-swatch", { style: `background: ${colour}` });

@@ -18,8 +18,8 @@ function drawBars(pen, { labels, values, colour, high, marker, marker_label }, {
     const [x, tall] = [(index + 0.5) * step, (Math.max(0, value) / tallest) * (bottom - top - theme.small)];
     pen.rect(x - 0.4 * step, bottom - tall, 0.8 * step, tall, { fill: colour });
     if (index % Math.ceil(widest / step) === 0) pen.text(labels[index], x, height - theme.small / 2 - 1, small);
-    if (index === peak || step >= 2 * theme.small)
-      pen.text(brief(value), inside(x, brief(value)), bottom - tall - theme.small / 2 - 1, small);
+    if (step >= 2 * theme.small) pen.text(brief(value), x, bottom - tall - theme.small / 2 - 1, small);
+    else if (index === peak) pen.text(brief(value), x + 0.7 * step, bottom - tall + 4, { ...small, align: "left" });
   });
   pen.rect(0, bottom, width, 1, { fill: theme.line });
   if (marker === null || marker === undefined) return;

@@ -1,6 +1,6 @@
 // Terms of art, explained where they stand: a click or a touch opens the meaning.
 
-import { button, el, popUp } from "./dom.js";
+import { button, el, popUp, prose } from "./dom.js";
 
 export const glossaryOf = (board) => ({ ...board.catalogue.glossary, ...board.family.glossary });
 
@@ -19,22 +19,29 @@ export function explainer(text, meaning, properties = {}) {
 export const hint = (label, meaning) =>
   explainer("?", meaning, { className: "yv-hint", "aria-label": `About ${label}` });
 
-// `text` with the first use of each term made an explainer. A single letter is a term only in `backticks`.
+const patterns = new WeakMap(); // by family
+
+// Finds `code`, and each term that stands as a word. A single letter is a term only as code.
+function patternOf(board) {
+  if (!patterns.has(board.family)) {
+    const words = Object.keys(glossaryOf(board))
+      .filter((word) => /[^a-z]|../i.test(word))
+      .sort((a, b) => b.length - a.length)
+      .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+    patterns.set(board.family, new RegExp(`(\`[^\`]+\`|(?<![\\p{L}_])(?:${words.join("|")})(?![\\p{L}_]))`, "u"));
+  }
+  return patterns.get(board.family);
+}
+
+// `text` with the first use of each term made an explainer.
 export function explained(board, text) {
-  const glossary = glossaryOf(board);
-  const words = Object.keys(glossary)
-    .filter((word) => word.length > 1)
-    .sort((a, b) => b.length - a.length)
-    .map((word) => word.replace(/[^\p{L}\p{N}_ -]/gu, (sign) => `\\u{${sign.codePointAt(0).toString(16)}}`));
-  const seen = new Set();
-  return text
-    .split(new RegExp(`(\`[^\`]+\`|(?<![\\p{L}_])(?:${words.join("|")})(?![\\p{L}_]))`, "u"))
-    .map((part, index) => {
-      if (index % 2 === 0) return part;
-      const word = part.replaceAll("`", "");
-      const shown = word === part ? word : el("code", {}, word);
-      return Object.hasOwn(glossary, word) && !seen.has(word) && seen.add(word)
-        ? explainer(shown, () => glossary[word])
-        : shown;
-    });
+  const [glossary, seen] = [glossaryOf(board), new Set()];
+  return text.split(patternOf(board)).map((part, index) => {
+    if (index % 2 === 0) return part;
+    const word = part.replaceAll("`", "");
+    const shown = word === part ? word : el("code", {}, word);
+    const isNew = Object.hasOwn(glossary, word) && !seen.has(word);
+    seen.add(word);
+    return isNew ? explainer(shown, () => prose(glossary[word])) : shown;
+  });
 }

@@ -5,12 +5,13 @@ import { explained } from "./glossary.js";
 import { presentButton, saveMenu } from "./toolbars.js";
 
 export function headerPart(board, files, startLessons) {
-  const signature = () => [board.family.name, board.source, Boolean(board.scene.picture), board.hasCells];
+  const signature = () => [board.scene.loss, board.source, Boolean(board.scene.picture), board.hasCells];
   return region("header.yv-bar.yv-header", {}, signature, () => [
     el("h1", {}, board.hasCells ? `The ${board.family.title} loss, live` : "From IoU to CIoU"),
     board.source
       ? el("p.yv-purpose", {}, "Showing ", el("b", {}, board.source))
       : el("p.yv-purpose.yv-quiet", {}, "Drag a box, and see what training would charge a detector for."),
+    el("p.yv-whose", {}, explained(board, board.family.variants[board.scene.loss].about)),
     button("Start with lesson 1", startLessons, { className: "yv-primary" }),
     el(".yv-gap"),
     el(

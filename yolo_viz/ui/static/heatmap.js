@@ -1,8 +1,10 @@
 // Draws one heatmap: a cell is split into one strip for each box.
 
 import { shade } from "./colours.js";
+import { clamp, range } from "./dom.js";
 import { Overlay, drawBorder, drawGrid } from "./marks.js";
 
+const DIGITS = range(10);
 const MOST_SIDE_LABELS = 8;
 const SPECK = 0.02; // of a map's scale. Such a value keeps its tint, and shows its number on hover
 export const LETTERS_WIDE = 1.6; // how many times its size the text ".53" needs
@@ -36,7 +38,10 @@ function shading({ colour, high, categories }, board, theme) {
 export function drawHeatmap(pen, panel, { board, theme, width, height, part }) {
   const [cellW, cellH] = [width / part.columns, height / part.rows];
   const stripH = cellH / panel.values[0][0].length;
-  const size = Math.min(Math.floor(stripH + 0.5), Math.floor(cellW / LETTERS_WIDE), Math.round(1.4 * theme.text));
+  const areDigits = panel.values.every((line) => line.every((cell) => cell.every((value) => DIGITS.includes(value))));
+  const widest = Math.floor(cellW / (areDigits ? 1 : LETTERS_WIDE));
+  const size = Math.min(Math.floor(stripH + 0.5), widest, clamp(Math.floor(cellW / 2), theme.small, 2 * theme.text));
+  const speck = Math.max(SPECK * panel.high, panel.high < 0.05 ? 0 : 0.005); // no 4e-3 among .53s
   const [labels, filled] = [[], []];
   const [hasNumbers, shadeOf] = [!panel.marks && !panel.categories, shading(panel, board, theme)];
   pen.rect(0, 0, width, height, { fill: theme.paper });
@@ -56,7 +61,7 @@ export function drawHeatmap(pen, panel, { board, theme, width, height, part }) {
         ];
         // However fine the grid, a strip that stands alone can be seen.
         pen.rect(left, top, Math.max(right - left, 2), Math.max(bottom - top, 2), { fill });
-        if (size >= theme.least && Math.abs(value ?? panel.high) >= SPECK * panel.high && hasNumbers)
+        if (size >= theme.least && Math.abs(value ?? panel.high) >= speck && hasNumbers)
           labels.push([brief(value), (left + right) / 2 + 0.5, (top + bottom) / 2 + 0.5, ink]);
       });
     }
@@ -64,7 +69,7 @@ export function drawHeatmap(pen, panel, { board, theme, width, height, part }) {
   if (panel.marks) {
     const overlay = new Overlay(pen, theme, board.scene, width, height);
     for (const mark of panel.marks) overlay.mark({ ...mark, colour: theme.ink });
-  } else drawGrid(pen, cellW, cellH, width, height, { fill: theme.grid });
+  } else drawGrid(pen, cellW, cellH, width, height, { fill: theme.grid, alpha: cellW < 10 ? 0.5 : 1 });
   drawBorder(pen, width, height, theme.line);
   for (const [text, x, y, fill] of labels) {
     // A long number shrinks to fit its cell, or else is left to the hover.

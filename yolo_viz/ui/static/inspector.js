@@ -9,14 +9,31 @@ const MOST_CLASS_FIELDS = 6;
 const inspectionOf = (board) => board.frame?.inspection;
 
 export function inspectorPart(board) {
-  const rows = new WeakMap(); // the same rows for the same answer, so that nothing is drawn twice
-  const rowsOf = (items) => rows.get(items) ?? rows.set(items, [{ title: "", items }]).get(items);
-  const details = () => inspectionOf(board)?.items?.length && rowsOf(inspectionOf(board).items);
-  const [terms, drawn, sources] = [termsPart(board), mapsPart(board, details), sourcesPart(board)];
-  const editor = board.kind === "main" && byHandPart(board);
-  const hide = { update: () => (drawn.element.hidden = !details()) };
-  const element = el(".yv-inspector", {}, editor.element, terms.element, drawn.element, sources.element);
-  return joined(element, [hide, editor, terms, drawn, sources]);
+  const parts = [board.kind === "main" && byHandPart(board), termsPart(board), detailsPart(board), sourcesPart(board)];
+  return joined(
+    el(
+      ".yv-inspector",
+      {},
+      parts.map((part) => part.element),
+    ),
+    parts,
+  );
+}
+
+// What a family draws for the cell, such as histograms.
+export function detailsPart(board) {
+  let rows = null;
+  const maps = mapsPart(board, () => rows);
+  maps.element.classList.add("yv-details");
+  return {
+    element: maps.element,
+    update(...given) {
+      const items = inspectionOf(board)?.items;
+      if (rows?.[0].items !== items) rows = items?.length ? [{ title: "", items }] : null;
+      maps.element.hidden = !rows;
+      maps.update(...given);
+    },
+  };
 }
 
 // A drag changes only the numbers, so the formulas are built apart from them.
@@ -37,7 +54,7 @@ export function termsPart(board) {
           "Click a cell, on the picture or in any map, to see each term's formula with that cell's numbers.",
         );
       return [
-        title() && el("p", {}, el("b", {}, title())),
+        title() && el("b.yv-whose-terms", {}, title()),
         terms().map(({ name, colour, formula }, index) => [
           el("b", {}, swatch(colour), name),
           numbers[index].value,

@@ -1,6 +1,6 @@
 // One item of a row on the page: a heatmap, a table or a drawing, under its heading.
 
-import { button, el, swatch, table } from "./dom.js";
+import { button, el, setText, swatch, table } from "./dom.js";
 import { DRAWINGS } from "./drawings.js";
 import { explained, explainer, glossaryOf } from "./glossary.js";
 import { openLarge } from "./large.js";
@@ -11,19 +11,24 @@ import { paint } from "./pens.js";
 export function itemPart(board, item, tip) {
   if (item.kind === "table") return tablePart(board, item);
   const body = item.kind === "heatmap" ? heatmapPart(board, item, tip) : drawingPart(board, item);
-  const total = el("b.yv-cost");
+  const [title, total] = [el("span"), el("b.yv-cost")];
   const meaning = () =>
     [item.note, glossaryOf(board)[item.name]].map((text) => text && el("p", {}, explained(board, text)));
-  const code = item.kind === "heatmap" && board.kind !== "still";
+  const enlarge = () => openLarge(board, item, body.room);
+  const names = [
+    item.symbol && item.symbol !== item.name && el("span.yv-symbol", {}, item.symbol),
+    item.kind === "heatmap" &&
+      board.kind !== "still" &&
+      button(item.name, enlarge, { className: "yv-title", title: "Its name in the code. Click to open it large." }),
+  ];
+  const key = Object.entries(item.categories ?? {}).map(([name, colour]) => el("span", {}, swatch(colour), name));
   const heading = el(
     ".yv-heading",
     {},
-    item.note ? explainer(item.title, meaning, { className: "yv-plain" }) : el("span.yv-plain", {}, item.title),
-    item.symbol && item.symbol !== item.name && el("span.yv-symbol", {}, item.symbol),
-    code &&
-      button(item.name, () => openLarge(board, item, body.room), { className: "yv-title", title: "Open it large" }),
+    item.note ? explainer(title, meaning, { className: "yv-plain" }) : el("span.yv-plain", {}, title),
+    names.some(Boolean) && el("span.yv-names", {}, names),
     total,
-    Object.entries(item.categories ?? {}).map(([name, colour]) => el("span.yv-category", {}, swatch(colour), name)),
+    key.length > 0 && el("span.yv-categories", {}, key),
   );
   return {
     ...body,
@@ -31,8 +36,8 @@ export function itemPart(board, item, tip) {
     fill(next) {
       item = next;
       body.fill(next);
-      const text = item.total?.toFixed(3) ?? "";
-      if (total.textContent !== text) total.textContent = text;
+      setText(title, item.title);
+      setText(total, item.total?.toFixed(3) ?? "");
     },
   };
 }
@@ -62,18 +67,32 @@ function drawingPart(board, item) {
 
 function tablePart(board, { title, span }) {
   const element = el(".yv-table", { style: `--span: ${span}`, tabIndex: 0, role: "group", "aria-label": title });
+  let built, shape;
   return {
     element,
-    fill({ header, rows, note, highlighted }) {
-      const widest = (column) => Math.max(...[header, ...rows].map((row) => row[column].length));
-      element.style.setProperty(
-        "--letters",
-        header.reduce((sum, _, column) => sum + 2 + widest(column), 0),
-      );
-      const cells = rows.map(([first, ...rest]) => [explained(board, first), ...rest]);
-      const built = table(header, cells, title);
-      for (const row of highlighted ?? []) built.tBodies[0].rows[row]?.classList.add("yv-highlighted");
-      element.replaceChildren(built, note && el("p.yv-quiet", {}, explained(board, note)));
+    fill({ title, header, rows, note, highlighted }) {
+      // A drag seldom changes more than the numbers, and those are quickest to change in place.
+      const now = JSON.stringify([title, header, rows.map(([first]) => first), note]);
+      if (now !== shape) {
+        const widest = (column) => Math.max(...[header, ...rows].map((row) => row[column].length));
+        const letters = header.reduce((sum, _, column) => sum + 2 + widest(column), 0);
+        element.style.setProperty("--letters", letters);
+        built = table(
+          header,
+          rows.map(([first, ...rest]) => [explained(board, first), ...rest]),
+          title,
+        );
+        element.replaceChildren(
+          el("p.yv-table-title", {}, title),
+          built,
+          note && el("p.yv-quiet", {}, explained(board, note)),
+        );
+        shape = now;
+      }
+      [...built.tBodies[0].rows].forEach((line, row) => {
+        line.classList.toggle("yv-highlighted", highlighted.includes(row));
+        rows[row].forEach((text, column) => column && setText(line.cells[column], text));
+      });
     },
   };
 }

@@ -1,5 +1,6 @@
 // Keys that work anywhere on a board: Undo, and all that a presenter needs. The picture's own are in editor.js.
 
+import { clamp } from "./dom.js";
 import { chooseScale, modesOf } from "./toolbars.js";
 
 export const EDITING_KEYS = [
@@ -63,8 +64,9 @@ export const PRESENTING_KEYS = [
 export function advance(board, direction) {
   const [rows, { revealed }] = [board.frame?.rows.length ?? 0, board.view];
   if (!board.covers(rows - 1) && board.mode.advance?.(board, direction)) return;
+  const last = rows + Number(board.hasSpotlight);
   if (board.course) board.course.advance(direction);
-  else board.look({ revealed: Math.max(0, Math.min(rows, Math.min(rows, revealed) + direction)) });
+  else board.look({ revealed: clamp(Math.min(last, revealed) + direction, 0, last) });
 }
 
 // `isFirst`: this board takes the keys while none has the focus.

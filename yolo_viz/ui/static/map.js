@@ -1,7 +1,7 @@
 // One heatmap on the page: its axes, its scale, and the cell that is inspected or hovered.
 
 import { axesPart, wholeOf } from "./axes.js";
-import { clamp, el } from "./dom.js";
+import { clamp, el, setText } from "./dom.js";
 import { movedCell } from "./editor.js";
 import { brief, drawHeatmap, drawScale } from "./heatmap.js";
 import { paint } from "./pens.js";
@@ -15,7 +15,7 @@ export function heatmapPart(board, panel, tip) {
   const scale = el(".yv-scale", { "aria-hidden": true }, bar, high, low);
   const properties = { "data-map": panel.name, role: "img", tabIndex: 0 };
   const map = el(".yv-map", properties, canvas, inspected, hovered, callout, axes.elements, scale);
-  const room = el(".yv-room.yv-ruled", {}, map);
+  const room = el(panel.categories ? ".yv-room" : ".yv-room.yv-scaled", {}, map);
   let width, height, part, numbered, marked, scaled;
   const ownScale = () => panel.scale ?? board.view.scale;
 
@@ -81,6 +81,7 @@ export function heatmapPart(board, panel, tip) {
     },
     draw(theme, closeUp) {
       part = closeUp ?? wholeOf(panel.values.length, panel.values[0].length);
+      if (!width || !height) return; // its row is out of sight
       paint(
         canvas,
         width,
@@ -89,12 +90,11 @@ export function heatmapPart(board, panel, tip) {
       );
       axes.update(board.hasCells ? part : null, width / part.columns, height / part.rows, theme);
       scale.hidden = Boolean(panel.categories);
-      const texts = [brief(panel.high), brief(panel.low)];
-      const now = [...texts, height, theme.paper].join();
-      if (now !== scaled && !scale.hidden) {
-        [high.textContent, low.textContent] = texts;
+      setText(high, brief(panel.high));
+      setText(low, brief(panel.low));
+      const now = [panel.low < 0, panel.colour, height, theme.paper].join();
+      if (now !== scaled && !scale.hidden)
         paint(bar, 4, height, (pen) => drawScale(pen, panel, { board, theme, width: 4, height }));
-      }
       [scaled, marked] = [now, null];
     },
     mark() {
@@ -107,7 +107,7 @@ export function heatmapPart(board, panel, tip) {
         [hovered, shownAt(hover)],
       ]) {
         const style = at
-          ? `left:${at.x - 1}px;top:${at.y - 1}px;width:${at.w + 3}px;height:${at.h + 3}px`
+          ? `left:${at.x - 2}px;top:${at.y - 2}px;width:${at.w + 5}px;height:${at.h + 5}px`
           : "display:none";
         if (marker.shown !== style) marker.style.cssText = marker.shown = style;
       }

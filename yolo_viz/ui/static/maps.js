@@ -1,14 +1,14 @@
 // Rows of heatmaps, tables and drawings. Only what has changed is drawn again.
 
 import { closeUpOf } from "./close-up.js";
-import { el } from "./dom.js";
+import { el, setText } from "./dom.js";
 import { itemPart } from "./items.js";
 
 const spanOf = (row) => row.items.reduce((sum, item) => sum + (item.span ?? 1), 0);
 const shapeOf = (item) => item?.kind === "heatmap" && `${item.values.length} ${item.values[0].length}`;
 
-// `spare` may give an element for the room that the first row leaves free.
-export function mapsPart(board, rowsOf, spare) {
+// `spare` is an element for the room that the first row leaves free. A presenter reveals the stage's rows in turn.
+export function mapsPart(board, rowsOf, { spare, isStage = false } = {}) {
   const tip = el(".yv-tip", { hidden: true });
   const element = el(".yv-maps");
   const rooms = new ResizeObserver(() => board.changed((resized += 1)));
@@ -25,6 +25,8 @@ export function mapsPart(board, rowsOf, spare) {
       const items = row.items.map((item, across) => {
         const part = itemPart(board, item, tip);
         part.element.classList.toggle("yv-same-rows", shapeOf(item) === shapeOf(row.items[across - 1]));
+        const sameKey = JSON.stringify(item.categories) === JSON.stringify(row.items[across - 1]?.categories);
+        part.element.classList.toggle("yv-same-key", sameKey);
         if (part.room) rooms.observe(part.room);
         return part;
       });
@@ -49,7 +51,9 @@ export function mapsPart(board, rowsOf, spare) {
   // Each heatmap's close-up, if the board is asked for them.
   function closeUpsOf(items, theme) {
     const scaleOf = (item) => item.scale ?? board.framed?.view.scale ?? 0;
-    const maps = items.map((item, index) => [item, parts[index].size?.()]).filter(([, size]) => size && board.hasCells);
+    const maps = items
+      .map((item, index) => [item, parts[index].size?.()])
+      .filter(([, size]) => size?.[0] && board.hasCells);
     const found = new Map();
     for (const scale of new Set(board.closeUp ? maps.map(([item]) => scaleOf(item)) : [])) {
       const grid = scale < board.scales && board.gridAt(scale);
@@ -60,6 +64,19 @@ export function mapsPart(board, rowsOf, spare) {
     }
     if (maps.length) board.closeUpOf = found.size ? closeUps.get(board.view.scale) : null;
     return items.map((item) => found.get(item));
+  }
+
+  // If one heading of a row is too long for a line, all of them put their names on a second.
+  function evenHeadings() {
+    const lines = [...element.querySelectorAll(".yv-row")];
+    const isCramped = (line) =>
+      [...line.querySelectorAll(".yv-panel:has(.yv-names) > .yv-heading")].some((heading) => {
+        const words = [...heading.querySelectorAll(".yv-plain, .yv-names > *, .yv-cost:not(:empty)")];
+        const space = 0.35 * parseFloat(getComputedStyle(heading).fontSize);
+        const needed = words.reduce((sum, word) => sum + (word.firstElementChild ?? word).offsetWidth + space, -space);
+        return needed > heading.clientWidth - 1;
+      });
+    lines.map(isCramped).forEach((cramped, index) => lines[index].classList.toggle("yv-two-lines", cramped));
   }
 
   // On a phone the maps are one strip, which turns to the map that was asked for.
@@ -78,7 +95,7 @@ export function mapsPart(board, rowsOf, spare) {
       const rows = rowsOf();
       if (!rows) return;
       const items = rows.flatMap((row) => row.items);
-      const headings = (item) => [item.kind, item.name, item.title, item.symbol, item.span, shapeOf(item)];
+      const headings = (item) => [item.kind, item.name, item.symbol, item.span, item.categories, shapeOf(item)];
       const now = JSON.stringify(rows.map((row) => row.items.map(headings)));
       if (now !== layout) {
         build(rows);
@@ -86,15 +103,17 @@ export function mapsPart(board, rowsOf, spare) {
       }
       rows.forEach((row, index) => {
         const line = element.children[index];
-        line.classList.toggle("yv-covered", board.covers(index));
+        line.classList.toggle("yv-covered", isStage && board.covers(index));
+        line.classList.toggle("yv-spotlit", isStage && board.spotlit === index);
         const title = line.querySelector(".yv-row-title");
-        if (title && title.textContent !== row.title) title.textContent = row.title;
+        if (title) setText(title, row.title);
       });
       const texts = drawn.rows === rows ? drawn.texts : items.map((item) => JSON.stringify(item));
       parts.forEach((part, index) => texts[index] !== drawn.texts[index] && part.fill(items[index]));
-      const room = `${size} ${resized} ${board.scene.width / board.scene.height}`;
+      const room = `${size} ${resized} ${board.spotlit} ${board.scene.width / board.scene.height}`;
       const everything = drawn.theme !== theme || drawn.room !== room;
       // Every measurement before any resizing, so that the browser lays the page out only once.
+      if (everything) evenHeadings();
       if (everything) parts.map((part) => part.measure?.()).forEach((resize) => resize?.());
       if (everything || led !== board.view.map) lead(items);
       led = board.view.map;

@@ -1,11 +1,19 @@
 // What presenting adds to the stage: the formulas, and a bar that names each key.
 
 import { button, el, joined, region } from "./dom.js";
-import { termsPart } from "./inspector.js";
+import { detailsPart, termsPart } from "./inspector.js";
 import { COMMANDS, advance } from "./keys.js";
 
 export function presentingPart(board) {
-  const terms = termsPart(board);
+  const inspector = [termsPart(board), detailsPart(board)];
+  const terms = joined(
+    el(
+      "",
+      {},
+      inspector.map((part) => part.element),
+    ),
+    inspector,
+  );
   const usable = () => Object.entries(COMMANDS).filter(([, [, , isOfUse]]) => isOfUse(board));
   const pressed = () => ({ f: board.formulas, z: board.closeUp, d: board.playing });
   const keyed = (key, word, act, isOn) =>
@@ -26,13 +34,14 @@ export function presentingPart(board) {
       keyed("Esc", "Leave", () => board.look({ revealed: null })),
     ],
   );
-  const both = joined(el(".yv-presenter-parts", {}, terms.element, bar.element), [terms, bar]);
+  const element = el(".yv-presenter-parts", {}, terms.element, bar.element);
   return {
-    element: both.element,
-    update() {
-      both.element.hidden = !board.presenting;
+    element,
+    update(...given) {
+      element.hidden = !board.presenting;
       terms.element.hidden = !board.formulas || board.locked;
-      if (board.presenting) both.update();
+      if (board.presenting) bar.update();
+      if (board.presenting && !terms.element.hidden) terms.update(...given);
     },
   };
 }

@@ -12,7 +12,7 @@ const MOST_WARNINGS = 2;
 
 // The screen adds parts of its own: `tools` under the picture, `controls` above the maps, `spare` beside them.
 export function stageParts(board, { tools, controls, spare } = {}) {
-  const maps = mapsPart(board, () => board.frame?.rows, spare?.element);
+  const maps = mapsPart(board, () => board.frame?.rows, { spare: spare?.element, isStage: true });
   maps.element.append(el("p.yv-loading", { role: "status" }, "Loading TensorFlow… You can already draw."));
   const hasLoss = board.kind !== "still";
   const [picture, key, total] = [picturePart(board), hasLoss && keyPart(board), hasLoss && totalPart(board)];
@@ -91,7 +91,12 @@ function warningsPart(board) {
   };
   const line = ([reason, indices]) => {
     const names = [...indices.slice(0, 6).map((index) => `#${index}`), ...(indices.length > 6 ? ["…"] : [])];
-    return el("p", {}, el("b", {}, `⚠ ${names.join(", ")} `), explained(board, reason));
+    return el(
+      "p",
+      {},
+      el("b", {}, `⚠ ${names.join(", ")}: ${board.flagOf(indices[0]).label}. `),
+      explained(board, reason),
+    );
   };
   const shown = () => [...lost()].sort(([, a], [, b]) => b.includes(board.selected) - a.includes(board.selected));
   return region(".yv-warnings", { role: "status" }, shown, () => shown().slice(0, MOST_WARNINGS).map(line));

@@ -6,6 +6,7 @@ import { LatestOnly, ask } from "./transport.js";
 
 const LONGEST_HISTORY = 100;
 const STEPS_A_FRAME = 3;
+const SMALL_PROJECTOR = matchMedia("(900px <= width <= 1400px)");
 const NOTE_MS = 10_000;
 
 export class Board {
@@ -90,6 +91,18 @@ export class Board {
   // A question hides its maps until it is answered, and a presenter each row until its turn.
   covers(row) {
     return this.locked || (this.presenting && !this.course && row >= this.view.revealed);
+  }
+
+  // On a small projector all the maps together are too small to read, so each row first has the stage alone.
+  get hasSpotlight() {
+    const rows = this.frame?.rows.length ?? 0;
+    return (
+      this.presenting && !this.course && !this.mode.advance && !this.isStilled && rows > 2 && SMALL_PROJECTOR.matches
+    );
+  }
+
+  get spotlit() {
+    return this.hasSpotlight && this.view.revealed <= this.frame.rows.length ? this.view.revealed - 1 : -1;
   }
 
   // The loss's verdicts on the picture wait for the second row.

@@ -104,7 +104,7 @@ export const saveMenu = (files) =>
   ]);
 
 export const presentButton = (board) =>
-  button("Present", () => board.look({ revealed: 0 }), {
+  button("Present", () => (board.tell(null), board.look({ revealed: 0 })), {
     className: "yv-flat",
     title: "Large type and no settings. Space goes on, Esc leaves.",
   });
