@@ -16,8 +16,8 @@ from yolo_viz.board.comparisons import kept_and_lost
 from yolo_viz.board.exports import tensors_npz
 from yolo_viz.board.frame import frame_of
 from yolo_viz.families.tensors import compiled as graphs
+from yolo_viz.layouts.predictions import with_prediction_file
 from yolo_viz.plots.panels import panels_of
-from yolo_viz.scene.prediction_file import with_prediction_file
 from yolo_viz.scene.view import View
 from yolo_viz.worker.actions import answer
 

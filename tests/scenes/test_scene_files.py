@@ -3,7 +3,6 @@ import json
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 from hypothesis import given
 from PIL import Image, ImageOps
@@ -13,7 +12,6 @@ from yolo_viz import InputError, Scene, limits
 from yolo_viz.io.pictures import from_data_url, open_photo
 from yolo_viz.scene.changes import changed, with_photo
 from yolo_viz.scene.model import parse_scene
-from yolo_viz.scene.prediction_file import with_prediction_file
 
 
 @given(any_scene)
@@ -160,41 +158,3 @@ def test_a_50_megapixel_photo_opens():
 def test_a_bad_photo_is_refused(data, message):
     with pytest.raises(InputError, match=f"^a.png: .*{message}"):
         with_photo(Scene(), data, "a.png")
-
-
-def npy(array):
-    buffer = io.BytesIO()
-    np.save(buffer, array)
-    return buffer.getvalue()
-
-
-@pytest.mark.parametrize("shape", [(7, 7, 13), (1, 7, 7, 13)])
-@pytest.mark.parametrize("dtype", ["<f2", ">f8", "i8"])
-def test_a_prediction_file_opens(shape, dtype):
-    values = np.arange(637).reshape(shape).astype(dtype)
-    scene = with_prediction_file(Scene(), npy(np.asfortranarray(values)), "p.npy")
-    assert scene.exact_prediction[0][1, 2, 3] == (7 + 2) * 13 + 3
-
-
-def test_a_v4_prediction_file_may_list_its_scales_in_any_order():
-    buffer = io.BytesIO()
-    np.savez(buffer, fine=np.ones((1, 14, 14, 24)), coarse=np.zeros((7, 7, 3, 8)))
-    coarse, fine = with_prediction_file(Scene(loss="v4-tiny"), buffer.getvalue(), "p.npz").exact_prediction
-    assert (coarse.max(), fine.min(), fine.shape) == (0, 1, (14, 14, 3, 8))
-
-
-@pytest.mark.parametrize(
-    ("data", "message"),
-    [
-        (npy(np.zeros((13, 7, 7))), r"holds shape \[13, 7, 7\]; this scene needs \[7, 7, 13\]"),
-        (npy(np.full((7, 7, 13), np.nan)), r"prediction\[0\]\[0\]\[0\]: is NaN"),
-        (npy(np.array([{}], object)), "plain numbers"),
-        (npy(np.array(["a"])), "real numbers"),
-        (npy(np.zeros((7, 7, 13)))[:200], "not a whole"),
-        (b"", "not a whole"),
-    ],
-    ids=["shape", "nan", "pickle", "text", "cut-short", "empty"],
-)
-def test_a_bad_prediction_file_is_refused(data, message):
-    with pytest.raises(InputError, match=f"^p.npy: .*{message}"):
-        with_prediction_file(Scene(), data, "p.npy")

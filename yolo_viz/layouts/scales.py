@@ -13,7 +13,7 @@ from yolo_viz.layouts.layout import Layout
 from yolo_viz.layouts.reading import GivenTensor, one_of_batch, shapes_of
 from yolo_viz.layouts.slots import Slots
 
-Shape = tuple[int, int, int, int]  # rows, columns, anchors, channels
+Shape = tuple[int, ...]  # rows, columns, anchors, channels
 
 # Axes are rows, columns, anchors and depth. Letters that stand together share one axis. The likeliest first.
 _CHANNELS_LAST = ("r c a d", "r c ad", "a r c d", "rc a d", "rca d", "rcad")
@@ -23,10 +23,14 @@ _ARRAYS_TRIED = 16
 _MOST_OBLONG = 2  # past this, two axes are likelier to be something other than rows and columns
 
 
-def _as_batch(array: np.ndarray, shape: Shape, layout: Layout) -> np.ndarray | None:
-    """[batch, row, column, anchor, channel], if the array is a form of `shape`."""
+def _forms(layout: Layout) -> tuple[str, ...]:
+    return _CHANNELS_FIRST if layout.channels_first else _CHANNELS_LAST
+
+
+def _as_batch(array: np.ndarray, shape: Shape, layout: Layout, forms: Sequence[str]) -> np.ndarray | None:
+    """[batch, row, column, anchor, channel], if the array is one of `forms` of `shape`."""
     sizes = dict(zip("rcad", shape, strict=True))
-    for form in _CHANNELS_FIRST if layout.channels_first else _CHANNELS_LAST:
+    for form in forms:
         form = form.translate(str.maketrans("rc", "cr")) if layout.columns_first else form
         wanted = tuple(math.prod(sizes[axis] for axis in group) for group in form.split())
         if array.size and wanted in (array.shape, array.shape[1:]):
@@ -39,7 +43,7 @@ def _as_batch(array: np.ndarray, shape: Shape, layout: Layout) -> np.ndarray | N
 def _cut_into_scales(array: np.ndarray, shapes: Sequence[Shape], layout: Layout) -> list[np.ndarray] | None:
     """Of one array that lists the slots of all scales."""
     counts = [math.prod(shape[:3]) for shape in shapes]
-    listed = _as_batch(array, (sum(counts), 1, 1, shapes[0][3]), layout)
+    listed = _as_batch(array, (sum(counts), 1, 1, shapes[0][3]), layout, _forms(layout))
     if listed is None:
         return None
     parts = np.split(listed, np.cumsum(counts)[:-1], axis=1)
@@ -47,19 +51,23 @@ def _cut_into_scales(array: np.ndarray, shapes: Sequence[Shape], layout: Layout)
 
 
 def read_scales(
-    arrays: Mapping[str, np.ndarray], shapes: Sequence[Shape], layout: Layout
+    arrays: Mapping[str, np.ndarray], shapes: Sequence[Shape], layout: Layout, may_be_joined: bool = True
 ) -> tuple[list[np.ndarray], bool] | None:
     """A batch of each shape, and whether they came in that order. None if some scale has no array."""
-    chosen: dict[str, np.ndarray] = {}
-    for shape in shapes:
-        readings = ((key, _as_batch(array, shape, layout)) for key, array in arrays.items())
-        chosen |= islice(((key, one) for key, one in readings if one is not None and key not in chosen), 1)
-    if len(chosen) == len(shapes):
-        is_listed = all(map(_NUMBERED.fullmatch, chosen))
-        return list(chosen.values()), not is_listed or list(chosen) == [
-            key for key in arrays if key in chosen
-        ]
-    joined = (_cut_into_scales(array, shapes, layout) for array in arrays.values())
+    # One form for all goes first: 3 x 3 cells of 3 anchors have two, and the other scales tell which.
+    for forms in (*([form] for form in _forms(layout)), _forms(layout)):
+        chosen: dict[str, np.ndarray] = {}
+        for shape in shapes:
+            readings = (
+                (key, _as_batch(arrays[key], shape, layout, forms)) for key in arrays if key not in chosen
+            )
+            chosen |= list(islice(((key, batch) for key, batch in readings if batch is not None), 1))
+        if len(chosen) == len(shapes):
+            is_listed = all(map(_NUMBERED.fullmatch, chosen))
+            return list(chosen.values()), not is_listed or list(chosen) == [
+                key for key in arrays if key in chosen
+            ]
+    joined = (_cut_into_scales(array, shapes, layout) for array in arrays.values() if may_be_joined)
     return next(((scales, True) for scales in joined if scales), None)
 
 

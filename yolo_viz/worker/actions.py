@@ -15,11 +15,14 @@ from yolo_viz.board.comparisons import kept_and_lost
 from yolo_viz.board.evaluation import descend, evaluate
 from yolo_viz.board.exports import html_report, tensors_npz
 from yolo_viz.board.frame import frame_of
+from yolo_viz.board.prediction_layouts import layout_choices
 from yolo_viz.errors import InputError
 from yolo_viz.families.tensors.compiled import compile_from_now_on
-from yolo_viz.io.json_files import faults_named, parse_json, validate
+from yolo_viz.io.json_files import faults_named, parse_json, read_bytes, validate
 from yolo_viz.io.plain_json import to_json
 from yolo_viz.io.stored import Stored
+from yolo_viz.layouts.layout import parse_layout
+from yolo_viz.layouts.predictions import with_prediction_file
 from yolo_viz.lessons.cards import lesson_card, runs_descent
 from yolo_viz.networks.shipped import check_fits
 from yolo_viz.plots.heatmaps import heatmap_fields
@@ -28,7 +31,6 @@ from yolo_viz.scene.changes import Changed, changed, with_photo
 from yolo_viz.scene.examples import example_scene, example_scenes
 from yolo_viz.scene.links import link_text
 from yolo_viz.scene.model import Scene, parse_scene
-from yolo_viz.scene.prediction_file import with_prediction_file
 from yolo_viz.scene.view import View
 from yolo_viz.worker.lanes import Lane
 from yolo_viz.worker.opening import opened
@@ -47,6 +49,8 @@ class Request(Stored):
     change: dict[str, Any] = {}  # of the scene's settings
     ink: str = Field("#000000", pattern="^#[0-9a-f]{6}$")
     file_name: str = Field("upload", max_length=300)
+    layout: str = Field("", max_length=20_000)  # the text of a layout file, for a prediction
+    image: int = Field(0, ge=0)  # of a prediction's batch
     held: bool = False  # a live class has not revealed the step's answer yet
 
 
@@ -115,14 +119,23 @@ def _figure(request: Request, _: Path) -> dict[str, Any]:
     return heatmap_fields([Row("", [*chosen])], ink=request.ink)
 
 
+def _open_prediction(request: Request, upload: Path) -> bytes:
+    layout = None
+    if request.layout:
+        given = parse_layout(request.layout.encode(errors="replace"), "the layout", "prediction")
+        layout = given.replace(batch_index=request.image)
+    return opened(partial(with_prediction_file, request.scene, name=request.file_name, layout=layout), upload)
+
+
 _ACTIONS: dict[str, Callable[[Request, Path], Any]] = {
     "frame": _frame,
     "figure": _figure,
     "open-scene": lambda request, upload: opened(partial(parse_scene, name=request.file_name), upload),
     "open-photo": lambda request, upload: _told(with_photo(request.scene, upload, request.file_name)),
-    "open-prediction": lambda request, upload: opened(
-        partial(with_prediction_file, request.scene, name=request.file_name), upload
+    "prediction-layouts": lambda request, upload: layout_choices(
+        request.scene, read_bytes(upload), request.file_name
     ),
+    "open-prediction": _open_prediction,
     "change": lambda request, _: _told(changed(request.scene, request.change)),
     "save-scene": lambda request, _: request.scene.to_json().encode(),
     "tensors": lambda request, _: tensors_npz(evaluate(request.scene)),

@@ -2,6 +2,7 @@
 
 import { el } from "./dom.js";
 import { linkOf, showInAddress } from "./memory.js";
+import { openInChosenLayout } from "./prediction_layout.js";
 import { slide } from "./slides.js";
 import { pause } from "./transport.js";
 
@@ -101,7 +102,13 @@ export function fileActions(board, root) {
   return {
     openScene: picker("open-scene", "Scene file", ".json", takeScene),
     openPhoto: picker("open-photo", "Photo", "image/*", takePhoto),
-    openPrediction: picker("open-prediction", "Prediction file", ".npy,.npz", (reply) => board.take(reply)),
+    openPrediction: picker(
+      "open-prediction",
+      "Prediction file",
+      ".npy,.npz",
+      (reply) => board.take(reply),
+      (file) => openInChosenLayout(board, root, file),
+    ),
     saveScene,
     saveTensors: save("tensors", "tensors.npz"),
     saveReport: save("report", "report.html"),
