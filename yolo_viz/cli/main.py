@@ -8,6 +8,8 @@ from yolo_viz.cli import app, loss
 from yolo_viz.cli.audit import audit
 from yolo_viz.cli.check import check
 from yolo_viz.cli.check_loss import check_loss
+from yolo_viz.cli.grade import grade
+from yolo_viz.cli.homework import homework
 from yolo_viz.cli.predict import predict
 from yolo_viz.cli.streams import make_streams_safe
 from yolo_viz.cli.train import train
@@ -26,6 +28,8 @@ def describe() -> None:
 cli.command()(audit)
 cli.command()(check)
 cli.command()(check_loss)
+cli.command()(homework)
+cli.command()(grade)
 cli.command()(train)
 cli.command()(predict)
 

@@ -23,6 +23,7 @@ _TARGET = re.compile(r"true|truth|target|label|(^|_)gt(_|$)", re.I)
 _PREDICTION = re.compile(r"pred|out|hat", re.I)
 _TOTAL = re.compile(r"(loss.?)?total(.?loss)?|loss", re.I)
 _LIBRARY = re.compile(r"(site-packages|dist-packages|yolo_viz)[/\\]|<frozen ")
+_AS_GOOD_AS_INFINITE = 1e100  # its square must still be a number
 _WRAP = "wrap it, as in `lambda prediction, target: loss(...)`"
 
 
@@ -217,7 +218,7 @@ def _as_array(tensor: Any) -> np.ndarray:
 
 def _finite(loss: Any) -> float:
     number = float(_as_array(loss).item())
-    if not np.isfinite(number):
+    if not abs(number) < _AS_GOOD_AS_INFINITE:
         raise LossFailedError(f"returned {number}")
     return number
 

@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 
 from yolo_viz import limits
 from yolo_viz.errors import InputError
-from yolo_viz.families.settings import Record
 from yolo_viz.io.json_files import FieldError, parse_model, read_bytes, validate
+from yolo_viz.io.stored import Stored
 from yolo_viz.layouts.layout import BOX, PREDICTION_PRESETS, PRESETS, Layout
 from yolo_viz.layouts.units import Units
 
@@ -18,7 +18,7 @@ Framework = Literal["numpy", "tensorflow", "torch"]
 _PLAIN_BLOCKS = {*BOX, "conf", "classes", "unused"}
 
 
-class LossLayout(Record):
+class LossLayout(Stored):
     """The two tensors of a loss, each in its own order and units."""
 
     prediction: Layout

@@ -8,6 +8,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
@@ -43,12 +44,16 @@ class Readings:
     def __add__(self, other: Self) -> Self:
         return type(self)(self.batch + other.batch, np.concatenate([self.values, other.values]))
 
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        """What each error is relative to. An epsilon's error is not relative, so this stays clear of 0."""
+        sizes = np.abs(self.values)
+        return sizes + 0.3 * np.sort(sizes)[len(sizes) // 6] + 1e-30
+
     def fit(self, formula: Formula, terms: np.ndarray | None = None) -> Fit:
         """The formula with its best weights. `terms` are its own, if they are known already."""
         terms = Rebuilt(formula, self.batch).terms() if terms is None else terms
-        # Rounding errors are relative, but an epsilon's is not: so values near 0 count for less.
-        size = np.abs(self.values) + 0.1 * np.median(np.abs(self.values)) + 1e-30
-        shares, wanted = terms / size[:, None], self.values / size
+        shares, wanted = terms / self._sizes[:, None], self.values / self._sizes
         largest = shares.max(0)
         is_there = terms.max(0) > 1e-8
         weights = np.zeros(len(largest))
@@ -73,10 +78,12 @@ def measure(loss: UserLoss, rng: Generator) -> Formula:
     formula = _plainest(_fits_of_the_boxes(readings, formula))
 
     readings += Readings.of(loss, probes.shifted_probes(layout, rng))
+    refitted, misfit = readings.fit(formula)
     if formula.iou_is_a_target:
-        ious = [_best_k(readings, formula, Iou(kind)) for kind in ("sizes", "roots")]
+        kinds = (Iou("sizes"), Iou("roots")) if misfit > _ROUNDING else ()
+        ious = [_best_k(readings, formula, iou) for iou in kinds]
     elif layout.boxes_per_cell > 1 and formula.choice in ("best", "worst"):
-        flips, ious = _flips(loss, readings.fit(formula).formula)
+        flips, ious = _flips(loss, refitted)
         readings += flips
     else:
         ious = []
@@ -163,7 +170,7 @@ def _flips(loss: UserLoss, formula: Formula) -> tuple[Readings, list[Iou]]:
 
 
 def _flipping_share(loss: UserLoss, formula: Formula, width: float) -> float:
-    low, high = 0.2, 1.0
+    low, high = 0.08, 1.0
     first_answers = replace(formula, choice="first")
     for _ in range(19):
         share = (low + high) / 2
