@@ -60,7 +60,11 @@ def test_a_lecturer_trains_stops_resumes_and_looks_back(page, browser, app_url):
         expect(other.locator(".train-status")).to_contain_text("Press Start")
 
     press(page, "Download")
-    for name, member in [("Keras model", "model.weights.h5"), ("TensorBoard scalars", "tfevents")]:
+    for name, member in [
+        ("Detector, for yolo-viz predict", "plan.json"),
+        ("Keras model", "model.weights.h5"),
+        ("TensorBoard scalars", "tfevents"),
+    ]:
         with page.expect_download() as download:
             press(page, name)
         assert member in " ".join(zipfile.ZipFile(download.value.path()).namelist())

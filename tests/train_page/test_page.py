@@ -4,6 +4,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from tests.browser import ROOT
+from tests.training.drawn_sets import STYLES, write_set
+from yolo_viz import read_dataset
 from yolo_viz.datasets.anchors import fit_anchors
 from yolo_viz.datasets.example import example_dataset
 from yolo_viz.networks.catalogue import NETWORKS
@@ -13,6 +15,7 @@ from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run, write_record
 from yolo_viz.training.settings import RunSettings
 from yolo_viz.ui.train.saved import training_queue
+from yolo_viz.ui.visitor import COOKIE
 
 pytestmark = pytest.mark.slow
 
@@ -78,6 +81,49 @@ def test_nilboy_against_paper_differ_in_the_loss_alone(app, runs, network):
     press(app, "nilboy against paper")
     nilboy, paper = (run.settings for run in runs())
     assert (nilboy.loss, nilboy.replace(loss="v1-paper")) == ("v1-nilboy", paper)
+
+
+def test_nilboy_against_paper_says_what_it_overrides_and_both_runs_obey(app, runs):
+    app.session_state["train_switch/v1-paper/ties"] = "nilboy"
+    press(app.run(), "nilboy against paper")
+    assert "Tied IoUs" in app.info[0].value and "network" not in app.info[0].value
+    for button, state in [("Stop", "stopped"), ("Resume", "waiting"), ("Stop", "stopped")]:
+        press(app, button)
+        assert [training_queue().status(run).state for run in runs()] == [state, state]
+    press(app.selectbox("train_network").set_value("csp").run(), "nilboy against paper")
+    assert "network csp" in app.info[0].value
+
+
+def test_no_steps_start_nothing(app, runs):
+    next(button for button in app.button if button.label == "Start").click()
+    app.number_input("train_steps/shapes").set_value(0).run()
+    assert "steps" in app.error[0].value and not runs()
+
+
+def test_the_first_click_after_a_restart_counts(app, runs):
+    press(app, "Start")
+    press(app, "Stop")
+    restarted = AppTest.from_file(ROOT / "pages/train.py", default_timeout=60)
+    restarted.session_state[COOKIE] = app.session_state[COOKIE]
+    next(button for button in app.button if button.label == "Resume").click()
+    restarted._run(app._tree.get_widget_states())
+    assert training_queue().status(runs()[0]).state == "waiting"
+
+
+def test_a_score_is_shown_with_the_step_it_is_from(app, runs):
+    press(app, "Start")
+    status = Status(state="failed", step=148, map50=0.442, map50_step=105, left_out="2 pictures left out")
+    write_record(runs()[0].status_file, status)
+    assert "<b>0.442</b> at step 105" in text_of(app.run()) and status.left_out in text_of(app)
+
+
+def test_an_unusable_set_is_refused_at_start_with_a_way_to_labels(app, runs, tmp_path, monkeypatch):
+    lone, links = read_dataset(write_set(tmp_path / "set", STYLES["square"], {"": 1})), []
+    monkeypatch.setattr("yolo_viz.ui.train.starting.pick_dataset", lambda key: lone)
+    monkeypatch.setattr("streamlit.page_link", lambda page, label: links.append(page.name))
+    press(app.selectbox("train_data").set_value("dataset").run(), "Start")
+    assert "at least 2 pictures" in app.error[0].value
+    assert (runs(), links) == ([], ["labels.py"])
 
 
 def test_each_time_anchors_are_taken_on_the_labels_page_the_next_run_fits_its_own(app, runs):

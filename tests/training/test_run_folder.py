@@ -1,11 +1,13 @@
+import tempfile
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
-from yolo_viz import InputError, predict
+from yolo_viz import InputError, Scene, predict
 from yolo_viz.io.pictures import from_data_url
 from yolo_viz.io.writing import replacing
+from yolo_viz.training.differences import differences
 from yolo_viz.training.recorder import Recorder
 from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run, write_record
@@ -19,6 +21,7 @@ def run(tmp_path):
     return Run.create(tmp_path / "run", RunSettings())
 
 
+@pytest.mark.slow
 def test_a_run_stored_by_the_first_release_still_opens_and_predicts(tmp_path):
     run = Run(STORED)
     assert (run.settings.data, run.status().state, run.plan().input_size) == ("scene", "finished", (56, 56))
@@ -68,6 +71,18 @@ def test_the_history_of_a_long_run_stays_short_and_keeps_its_end(run):
     steps = run.history()["total"].steps
     assert len(steps) < 2500
     assert (steps[0], steps[-1]) == (1, 200_001)
+
+
+def test_runs_differ_in_what_has_no_name_too(tmp_path):
+    def differ(*fields):
+        return differences(
+            [Run.create(tempfile.mkdtemp(dir=tmp_path), RunSettings(**each)) for each in fields]
+        )
+
+    copies = [{"dataset": "set", "label_copy": name} for name in ("voc", "coco")]
+    assert differ(*copies) == ["label copy voc", "label copy coco"]
+    assert differ({"scene": Scene()}, {"scene": Scene(grid=5)}) == ["scene A", "scene B"]
+    assert differ({"seed": 1}, {}, {}) == ["seed 1", "seed 0", "seed 0"]
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):

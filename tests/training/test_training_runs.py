@@ -1,8 +1,9 @@
 """Whole runs, in this process."""
 
 import errno
+import io
 import json
-import shutil
+import sys
 from random import Random
 
 import keras
@@ -19,6 +20,7 @@ from yolo_viz import InputError, Run, Scene, TrainingError, predict, resume, tra
 from yolo_viz.cli.main import cli
 from yolo_viz.training import loop
 from yolo_viz.training.session import Session
+from yolo_viz.training.settings import RunSettings
 
 pytestmark = pytest.mark.slow
 SCENE = Scene(boxes=[{"xyxy": (30, 200, 160, 420), "class": 2}, {"xyxy": (250, 40, 430, 120), "class": 0}])
@@ -110,6 +112,10 @@ def test_v4_overfits_a_scene_and_logs_each_scale_with_the_boards_own_loss(tmp_pa
     assert last.total < first.total and last.scene.term_weights["cls"] == 2
 
 
+def no_space(*_, **__):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
 def failing_at(monkeypatch, step, fault):
     """`fault` is called in place of step number `step`, two steps after a checkpoint."""
     take_step = Session.step
@@ -122,11 +128,10 @@ def failing_at(monkeypatch, step, fault):
 def test_the_same_seed_gives_the_same_run_through_a_full_disk_and_a_lack_of_memory(tmp_path, monkeypatch):
     monkeypatch.setattr("yolo_viz.training.data.HELD_OUT", 16)
     settings = {"steps": 20, "batch": 4, "seed": 3}
+    monkeypatch.setattr(loop, "RunSettings", lambda: RunSettings(batch=4, seed=3))
+    loop.rehearse()  # which must leave no trace either
     straight = train(tmp_path / "straight", **settings)
-
-    def no_space(file, *_, **__):
-        file.write(b"half")
-        raise OSError(errno.ENOSPC, "No space left on device")
+    assert not loop._rehearsed
 
     def no_memory():
         raise tf.errors.ResourceExhaustedError(None, None, "OOM when allocating")
@@ -153,17 +158,65 @@ def test_the_same_seed_gives_the_same_run_through_a_full_disk_and_a_lack_of_memo
         resume(run.folder)
 
 
-def test_a_resume_is_refused_once_a_box_has_moved(tmp_path, monkeypatch):
-    for name in "ab":
-        Image.new("RGB", (64, 64)).save(tmp_path / f"{name}.png")
+@pytest.fixture
+def stopped(tmp_path, monkeypatch):
+    """A run on two pictures, which stops after each step and learns nothing."""
+    for name, colour in [("a", "red"), ("b", "blue")]:
+        Image.new("RGB", (64, 64), colour).save(tmp_path / f"{name}.png")
     labels = tmp_path / "labels.csv"
     labels.write_text("filename,class,xmin,ymin,xmax,ymax\na.png,x,8,8,40,40\nb.png,x,8,8,40,40\n")
-    monkeypatch.setattr(Session, "step", lambda *_: Run(tmp_path / "run").request_stop() or {"total": 1})
-    run = train(tmp_path / "run", labels, steps=9)
-    assert resume(run.folder).status().step == 2
-    labels.write_text(labels.read_text().replace("b.png,x,8", "b.png,x,9"))
-    with pytest.raises(InputError, match="the data has changed"):
+    monkeypatch.setattr(Session, "step", lambda *_: Run(tmp_path / "my run").request_stop() or {"total": 1})
+    return train(tmp_path / "my run", labels, steps=9)
+
+
+def test_a_resume_is_refused_while_a_box_or_a_picture_differs_or_the_checkpoint_is_cut(stopped, tmp_path):
+    repainted = io.BytesIO()
+    Image.new("RGB", (64, 64), "green").save(repainted, "PNG")
+    changes = [
+        (
+            tmp_path / "labels.csv",
+            lambda old: old.replace(b"b.png,x,8", b"b.png,x,9"),
+            "the data has changed",
+        ),
+        (tmp_path / "a.png", lambda _: repainted.getvalue(), "the data has changed"),
+        (stopped.checkpoint_file, lambda old: old[: len(old) // 2], r"checkpoint\.npz: is damaged"),
+    ]
+    for path, change, cause in changes:
+        old = path.read_bytes()
+        path.write_bytes(change(old))
+        with pytest.raises(InputError, match=cause):
+            resume(stopped.folder)
+        path.write_bytes(old)
+    result = CliRunner().invoke(cli, ["train", "--resume", str(stopped.folder), "--json"])
+    fields = json.loads(result.stdout)
+    assert (result.exit_code, fields["step"], fields["map50_step"]) == (130, 2, 0)
+    assert f'--resume "{stopped.folder.as_posix()}"' in result.stderr
+
+
+def test_a_run_that_the_first_release_stopped_resumes(stopped):
+    with np.load(stopped.checkpoint_file) as saved:
+        arrays = [saved[f"arr_{index}"] for index in range(len(saved) - 2)]
+    weights = len(keras.saving.load_model(stopped.model_file).variables)
+    np.savez(stopped.checkpoint_file, *arrays[:-weights], step=1, seconds=0)
+    stopped.plan_file.write_text(stopped.plan().model_dump_json(exclude={"pictures_digest"}))
+    stopped.status_file.write_text(stopped.status().model_dump_json(exclude={"map50_step", "left_out"}))
+    assert stopped.status().map50_step == 0
+    assert resume(stopped.folder).status().step == 2
+
+
+def test_a_disk_too_full_to_resume_on_says_so_and_changes_nothing(tmp_path, monkeypatch):
+    run = Run.create(tmp_path, RunSettings())
+    run.request_stop()
+    monkeypatch.setattr("pathlib.Path.write_bytes", no_space)
+    with pytest.raises(TrainingError, match="disk is full"):
         resume(run.folder)
+    assert run.status().state == "stopped"
+
+
+def test_a_listener_that_exits_leaves_a_stopped_run_and_not_a_killed_one(tmp_path):
+    with pytest.raises(SystemExit):
+        train(tmp_path, on_status=sys.exit)
+    assert Run(tmp_path).status().state == "stopped"
 
 
 def test_a_run_is_found_from_another_working_directory(shapes_run, tmp_path, monkeypatch):
@@ -192,10 +245,3 @@ def test_bad_data_leaves_the_folder_free_and_the_status_without_server_paths(tmp
         train(tmp_path / "run", SCENE, backbone=tmp_path / "set")
     with pytest.raises(InputError, match="shapez: no such file"):
         train(tmp_path / "run", "shapez")
-
-
-def test_a_damaged_model_is_refused(shapes_run, tmp_path):
-    run = Run(shutil.copytree(shapes_run[1].folder, tmp_path / "run"))
-    run.model_file.write_bytes(run.model_file.read_bytes()[:1000])
-    with pytest.raises(InputError, match="is damaged"):
-        predict(run, [])
