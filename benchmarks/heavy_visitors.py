@@ -93,7 +93,8 @@ def measure(app: RunningApp, title: str, work: Work) -> None:
         thread.start()
         return thread
 
-    threads = [until_the_end(lambda visitor=visitor: work(visitor)) for visitor in heavy]
+    served: list[None] = []
+    threads = [until_the_end(lambda visitor=visitor: served.append(work(visitor))) for visitor in heavy]
     threads.append(until_the_end(lambda: (sizes.append(megabytes(app)), time.sleep(0.05))))
     edits, descents = [], []
     while time.monotonic() < end:
@@ -105,6 +106,7 @@ def measure(app: RunningApp, title: str, work: Work) -> None:
     for thread in threads:
         thread.join()
     print(f"Two visitors {title}")
+    report("  their own requests answered", len(served), at_least=2)
     report("  a classmate's edit: p95", percentile(edits, 95), "ms", at_most=100)
     report("  the slowest", max(edits), "ms")
     report("  their small descent: p95", percentile(descents, 95), "ms", at_most=300)

@@ -57,14 +57,7 @@ class Student:
         scene = _OPENING | {"boxes": [*_OPENING["boxes"], {"xyxy": [x, y, x + 90, y + 60], "class": 1}]}
         body = json.dumps({"scene": scene, "view": _VIEW, "steps": 0, "rate": None})
         start = time.perf_counter()
-        try:
-            reply = self.post(body)
-        except (
-            http.client.RemoteDisconnected,
-            ConnectionError,
-        ):  # an idle connection was closed: browsers redial
-            self.http.close()
-            reply = self.post(body)
+        reply = self.post(body)
         return 1000 * (time.perf_counter() - start), scene, reply
 
     def leave(self) -> None:
@@ -73,8 +66,13 @@ class Student:
 
     def post(self, body: str | bytes, action: str = "frame", compressed: bool = True) -> bytes:
         headers = {"Cookie": self.cookie, "Accept-Encoding": "gzip" if compressed else "identity"}
-        self.http.request("POST", f"/yolo-viz/api/{action}", body, headers)
-        response = self.http.getresponse()
+        try:
+            self.http.request("POST", f"/yolo-viz/api/{action}", body, headers)
+            response = self.http.getresponse()
+        except ConnectionError:  # an idle connection was closed: browsers redial
+            self.http.close()
+            self.http.request("POST", f"/yolo-viz/api/{action}", body, headers)
+            response = self.http.getresponse()
         reply = response.read()
         self.failed |= response.status != 200
         return reply
