@@ -68,7 +68,7 @@ def test_the_report_is_written_but_never_over_a_source(audit, tmp_path):
 
 def test_names_cannot_steer_the_terminal(audit, tmp_path):
     write(tmp_path, {"a.jpg": PHOTO, "l.csv": "a.jpg,5,5,5,5,\x1b[2Jcat"})
-    assert "\\x1b[2Jcat" in audit(tmp_path)[1]
+    assert "\\u001b[2Jcat" in audit(tmp_path)[1]
 
 
 def test_the_command_imports_nothing_heavy(tmp_path):

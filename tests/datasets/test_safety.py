@@ -12,8 +12,8 @@ from yolo_viz.datasets.audit import to_csv
 from yolo_viz.datasets.figures.audit_report import audit_report
 from yolo_viz.datasets.figures.dataset_pictures import round_trip_pair
 from yolo_viz.datasets.figures.dataset_plots import class_balance
-from yolo_viz.datasets.targets import Target
 from yolo_viz.errors import InputError
+from yolo_viz.geometry import Grid
 
 GOOD = {"a.jpg": PHOTO, "a.txt": ROW}
 
@@ -80,9 +80,13 @@ def test_names_stay_text(tmp_path):
     rows = "".join(f'"<b>.jpg",20,20,{60 + index},60,{name}\n' * 2 for index, name in enumerate(names))
     audit = audit_dataset(read(tmp_path, {"<b>.jpg": PHOTO, "l.csv": rows}))
     assert set(audit.dataset.classes) == set(names)
-    for html in (audit_report(audit), round_trip_pair(audit.dataset, 0, Target())):
+    for html in (
+        audit_report(audit),
+        round_trip_pair(audit, 0, Grid.stretched(7, (448, 448))),
+        audit._repr_html_(),
+        class_balance(audit.dataset, audit.setup),
+    ):
         assert "&lt;b&gt;x&lt;/b&gt;" in html
         assert not any(text in html for text in ("<b>x</b>", "</script><b>", "<b>.jpg"))
-    assert "&lt;b&gt;x&lt;/b&gt;" in class_balance(audit.dataset, Target())["layout"]["xaxis"]["ticktext"]
     cells = {row["class"] for row in csv.DictReader(io.StringIO(to_csv(audit.findings).decode("utf-8-sig")))}
     assert cells == {"<b>x</b>", "'=1+1", "</script><b>"}

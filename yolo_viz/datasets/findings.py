@@ -1,6 +1,6 @@
 """What can be wrong with a set, and what to do about it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 Corners = tuple[float, float, float, float]
 
@@ -42,11 +42,12 @@ CODES = {
         "Move some of its pictures there, or it is not learnt or not scored."
     ),
     "similar-class": _notice("Use one spelling if they are one class."),
-    "cell-collision": _notice("If these are two objects, use a finer grid or accept the loss."),
-    "lost-box": _notice("Use a larger input or fitted anchors, or accept the loss."),
+    "cell-collision": _notice("If these are two objects, a finer grid or a larger input would part them."),
+    "lost-box": _notice("Try another input size or fitted anchors, or accept the loss."),
     "not-a-box": _notice("Draw a rectangle or polygon if this object should be detected."),
     "skipped-file": _notice("Copy the file itself into the set if it belongs there."),
 }
+NO_FAULTS = "These checks found no fault. They cannot tell whether every object has a box, and the right one."
 
 
 class Finding(NamedTuple):
@@ -71,6 +72,25 @@ class Finding(NamedTuple):
     @property
     def is_fault(self) -> bool:
         return CODES[self.code].is_fault and not self.excused
+
+    @property
+    def number(self) -> str:
+        """As the boards name its box."""
+        return "" if self.box is None else f"#{self.box}"
+
+    def to_fields(self) -> dict[str, Any]:
+        return {
+            "code": self.code,
+            "image": self.image,
+            "file": self.file,
+            "place": self.place,
+            "object": self.box,
+            "class": self.label or None,
+            "xyxy": [round(value, 3) for value in self.xyxy] if self.xyxy else None,
+            "cause": self.cause,
+            "advice": self.advice,
+            "fault": self.is_fault,
+        }
 
 
 def quoted(text: object) -> str:

@@ -93,7 +93,8 @@ def list_files(root: Path, encoding: str | None = None) -> tuple[Files, list[str
     names, findings = _walk(files) if root.is_dir() else ([], [])
     if not root.is_dir():
         files.archives = {"": root}
-    elif not any(map(is_image, names)):  # then the archives in the folder are the set
+    elif len({is_image(name) for name in names if not archives.is_archive(name)}) < 2:
+        # Without both pictures and labels beside them, the archives in the folder are part of the set.
         packed = list(filter(archives.is_archive, names))
         for name in packed:
             files.archives[f"{archives.without_suffix(name)}/" if len(packed) > 1 else ""] = root / name

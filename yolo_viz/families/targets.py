@@ -102,6 +102,11 @@ class Targets(ABC):
         """[anchor, box] how well each anchor suits each size by the family's own test: 1 is best."""
         return shape_iou(sizes, anchors)
 
+    @property
+    def least_fit(self) -> float:
+        """From this `anchor_fit` up, an anchor suits a box."""
+        return 0.5
+
     def background(self, scale: int, noise: float, random: RandomState) -> Guess:
         """Each cell predicts plausible boxes, so that a new true box has something to overlap."""
         shape = self.parts(np.empty(self.settings.prediction_shapes[scale])).classes.shape

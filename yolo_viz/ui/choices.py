@@ -12,8 +12,9 @@ from yolo_viz.ui.visitor import visitor_id
 
 # Keys of the session state, up to any "/". Buttons and file pickers cannot be set, so they are never here.
 _KEPT = {
-    *("dataset_source", "dataset_folder", "dataset_path", "dataset_copy"),
-    *("labels_view", "labels_grid", "labels_resize", "labels_side", "labels_fitted"),
+    *("dataset_source", "dataset_folder", "dataset_copy", "dataset_encoding", "dataset_images"),
+    *("labels_view", "labels_grid", "labels_resize", "labels_side"),
+    *("labels_family", "labels_switch", "labels_fit_anchors"),
     *("encoder_source", "encoder_example", "encoder_image", "encoder_grid", "encoder_classes"),
     *("encoder_layout", "encoder_tensor", "encoder_scene_file", "encoder_class_names", "encoder_job"),
     *("encoder_batch_index", "encoder_arrays", "encoder_fit"),

@@ -1,208 +1,156 @@
-"""Plots of a whole set, as plain Plotly dicts, which are many times quicker to build than its objects."""
+"""Plots of a whole set."""
 
-from collections.abc import Iterator
-from html import escape
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from yolo_viz.datasets import Dataset
+from yolo_viz.datasets import Dataset, limits
+from yolo_viz.datasets.loss_setup import LossSetup
+from yolo_viz.datasets.lost_boxes import input_sizes, lost_among, lost_boxes, smallest_side
 from yolo_viz.datasets.remembering import remembered
-from yolo_viz.datasets.targets import (
-    INPUT_SIDES,
-    STRIDES,
-    Target,
-    centres_per_cell,
-    input_sizes,
-    lost_boxes,
-)
+from yolo_viz.families import FAMILIES
 from yolo_viz.families.settings import LossSettings
+from yolo_viz.geometry import Grid
 from yolo_viz.plots import palette
+from yolo_viz.plots.charts import Axis, Chart, bar_chart, short
 
-Plot = dict[str, Any]
+INPUT_SIDES = (64, 96, 128, 160, 224, 320, 416, 448, 512, 640, 800, 1024, 1280)
 _GRIDS = (3, 4, 5, 6, 7, 8, 10, 13, 16, 19, 26, 32)
-_MOST_POINTS = 400  # each is an element that the browser must draw
-_MOST_BARS = 30
-_MOST_NUMBERED_CELLS = 10  # a side
-_SCALE_STYLES = ({"dash": "solid", "symbol": "circle"}, {"dash": "dot", "symbol": "diamond"})
+_MOST_COUNTED = 25_000  # boxes: the curves of a larger set are estimated from some of its pictures
+_MOST_POINTS = 2000
+_MOST_BARS, _MOST_CLASSES_KEYED = 12, 8
+_MOST_NUMBERED_CELLS, _MOST_CELLS = 10, 40  # a side
 
 
-def dataset_plots(dataset: Dataset, target: Target) -> Iterator[Plot]:
-    yield lost_by_grid(dataset, target)
-    yield lost_by_scale(dataset, target)
-    yield centres(dataset, target)
-    yield sizes(dataset, target)
-    yield class_balance(dataset, target)
+def dataset_plots(dataset: Dataset, setup: LossSetup) -> str:
+    plots = (lost_by_size, lost_by_grid, centres, box_sizes, class_balance)
+    return f'<div class="yvs-charts">{"".join(plot(dataset, setup) for plot in plots)}</div>'
+
+
+@remembered(32)
+def lost_by_size(dataset: Dataset, setup: LossSetup) -> str:
+    """The chosen loss as it is set up, and each other family by its own custom."""
+    own = setup.settings.family
+    setups = [setup if family is own else LossSetup.of(name) for name, family in FAMILIES.items()]
+    sides = sorted({*INPUT_SIDES, setup.side})
+    curves = [[_lost_count(dataset, one.at(side)) for side in sides] for one in setups]
+    across = Axis("input side, px", sides[0], sides[-1], (64, 128, 224, 416, 640, 1280), is_log=True)
+    chart = Chart("Boxes lost against input size", across, _lost_axis(dataset, max(map(max, curves))))
+    for number, (one, counts) in enumerate(zip(setups, curves, strict=True)):
+        colour, name = palette.class_colour(number), one.settings.family.title
+        chart.line(sides, counts, colour, 3 if one is setup else 1.5)
+        for side, count in zip(sides, counts, strict=True):
+            is_current = one is setup and side == setup.side
+            chart.point(side, count, colour, f"{name} at {side} px: {count:,} lost", 15 if is_current else 9)
+        chart.key(f"{name}: {smallest_words(dataset, one)}", colour)
+    return chart.html()
+
+
+def smallest_words(dataset: Dataset, setup: LossSetup) -> str:
+    side = smallest_side(dataset, setup.at(setup.side if setup.anchors else INPUT_SIDES[0]))
+    if setup.grid:
+        return f"loses {'none' if side else 'some'} on {setup.grid}x{setup.grid}, at any size"
+    if side is None:
+        return f"loses some at every size up to {limits.LARGEST_INPUT_TRIED:,} px"
+    return f"{side:,} px is the smallest size that loses none"
+
+
+@remembered(32)
+def lost_by_grid(dataset: Dataset, setup: LossSetup) -> str:
+    setup = setup if setup.grid else LossSetup()
+    grids = sorted({*_GRIDS, setup.grid or 1})
+    counts = [_lost_count(dataset, replace(setup, grid=grid)) for grid in grids]
+    title = f"Boxes lost against grid size, {setup.settings.family.title}"
+    chart = Chart(title, Axis.from_zero("cells a side", grids[-1]), _lost_axis(dataset, max(counts)))
+    chart.line(grids, counts, palette.FAULT)
+    for grid, count in zip(grids, counts, strict=True):
+        chart.point(
+            grid, count, palette.FAULT, f"{grid}x{grid}: {count:,} lost", 15 if grid == setup.grid else 9
+        )
+    enough = next((grid for grid, count in zip(grids, counts, strict=True) if not count), None)
+    if enough and len(dataset.boxes) <= _MOST_COUNTED:
+        chart.key(f"{enough}x{enough} loses none", palette.FAULT)
+    return chart.html()
+
+
+def _lost_axis(dataset: Dataset, most: int) -> Axis:
+    sampled = ", estimated from a sample" * (len(dataset.boxes) > _MOST_COUNTED)
+    return Axis.from_zero(f"boxes lost, of {len(dataset.boxes):,}{sampled}", most)
 
 
 @remembered(4000)
-def _lost_count(dataset: Dataset, target: Target) -> int:
-    return int(lost_boxes(dataset, target).sum())
+def _lost_count(dataset: Dataset, setup: LossSetup) -> int:
+    boxes, share = _sample(dataset)
+    return round(int(lost_among(dataset, setup, boxes).mask.sum()) / share)
 
 
-def lost_by_grid(dataset: Dataset, target: Target) -> Plot:
-    grids = sorted({*_GRIDS, target.grid})
-    lost = [_lost_count(dataset, Target(grid, target.resize)) for grid in grids]
-    line = _lost_line(dataset, grids, lost, grids.index(target.grid), "%{x}x%{x}", _SCALE_STYLES[0])
-    return _plot("Boxes lost against grid size, YOLOv1", [line], "cells a side", "boxes lost")
+@remembered(8)
+def _sample(dataset: Dataset) -> tuple[np.ndarray, float]:
+    """The boxes of some whole pictures, and their share of all."""
+    chosen = np.random.default_rng(0).random(len(dataset.keys)) <= _MOST_COUNTED / len(dataset.boxes)
+    chosen[dataset.box_images[0]] = True
+    boxes = chosen[dataset.box_images]
+    return np.flatnonzero(boxes & ~dataset.box_crowd), float(boxes.mean())
 
 
-def lost_by_scale(dataset: Dataset, target: Target) -> Plot:
-    sides, lines = sorted({*INPUT_SIDES, target.side}), []
-    for stride, style in zip(STRIDES, _SCALE_STYLES, strict=True):
-        scales = [Target(resize=target.resize, side=side, stride=stride) for side in sides]
-        lost = [_lost_count(dataset, scale) for scale in scales]
-        line = _lost_line(dataset, sides, lost, sides.index(target.side), "%{x} px, %{hovertext}", style)
-        lines.append(line | {"name": f"stride {stride}", "hovertext": [scale.title for scale in scales]})
-    plot = _plot("Boxes lost at each YOLOv4 scale", lines, "input side, px", "boxes lost")
-    plot["layout"]["xaxis"]["tickvals"] = sides
-    return plot
+@remembered(32)
+def centres(dataset: Dataset, setup: LossSetup) -> str:
+    """On the loss's coarsest grid."""
+    cells = min(*(rows for rows, _ in setup.settings.grids), _MOST_CELLS)
+    grid = Grid.stretched(cells, (setup.side, setup.side))
+    row, column = grid.centre_cells(setup.resize_of(dataset.box_image_sizes).apply(dataset.boxes))
+    counts = np.bincount(row * cells + column, minlength=cells**2).reshape(cells, cells)
+    ticks, most = range(0, cells, -(-cells // 10)), int(counts.max())
+    axes = Axis("column", -0.5, cells - 0.5, ticks), Axis("row", cells - 0.5, -0.5, ticks)
+    chart = Chart(f"Centres per cell, {cells}x{cells}", *axes, ruled=False)
+    for y, x in np.argwhere(counts).tolist():
+        chart.cell(x, y, palette.tint(palette.MASK, round(0.08 + 0.72 * counts[y, x] / most, 2)))
+        if cells <= _MOST_NUMBERED_CELLS:
+            chart.text(x, y, short(counts[y, x]))
+    chart.key(f"the fullest cell has {most:,}", palette.MASK)
+    return chart.html()
 
 
-def _lost_line(
-    dataset: Dataset, xs: list[int], lost: list[int], current: int, name: str, style: dict[str, str]
-) -> Plot:
-    is_current = [index == current for index in range(len(xs))]
-    return {
-        "type": "scatter",
-        "mode": "lines+markers+text",
-        "x": xs,
-        "y": lost,
-        "text": [f"{lost[current]:,}" if marked else "" for marked in is_current],
-        "textposition": "top right",
-        "cliponaxis": False,
-        "customdata": [count / max(len(dataset.boxes), 1) for count in lost],
-        "line": {"color": palette.FAULT, "dash": style["dash"]},
-        "marker": {
-            "size": [11 if marked else 5 for marked in is_current],
-            "symbol": style["symbol"],
-            "opacity": 1,
-        },
-        "hovertemplate": f"{name}: %{{y:,}} lost (%{{customdata:.1%}})<extra></extra>",
-    }
-
-
-def centres(dataset: Dataset, target: Target) -> Plot:
-    counts = centres_per_cell(dataset, target).tolist()
-    heatmap = {
-        "type": "heatmap",
-        "z": [[count or None for count in row] for row in counts],
-        "zmin": 0,
-        "zmax": max(map(max, counts)),
-        "colorscale": [[0, palette.tint(palette.MASK, 0.06)], [1, palette.tint(palette.MASK, 0.85)]],
-        "colorbar": {"thickness": 8},
-        "xgap": 1,
-        "ygap": 1,
-        "hoverongaps": False,
-        "hovertemplate": "row %{y}, column %{x}: %{z:,} centres<extra></extra>",
-    }
-    traces: list[Plot] = [heatmap]
-    if len(counts) <= _MOST_NUMBERED_CELLS:
-        # A text trace takes the page's ink; a heatmap's own text would judge the fill without its opacity.
-        rows, columns = np.nonzero(counts)
-        text = [
-            f"{count // 1000}k" if count > 9999 else str(count) for row in counts for count in row if count
-        ]
-        place = {"x": columns.tolist(), "y": rows.tolist(), "hoverinfo": "skip", "showlegend": False}
-        traces.append({"type": "scatter", "mode": "text", "text": text, "textfont": {"size": 11}, **place})
-    plot = _plot(f"Centres per cell, {len(counts)}x{len(counts)}", traces, "column", "row")
-    edges, bare = (
-        [-0.5, len(counts) - 0.5],
-        {"showgrid": False, "zeroline": False, "ticks": "", "dtick": -(-len(counts) // 13)},
-    )
-    plot["layout"]["margin"]["r"] = 70  # for the colour bar
-    plot["layout"]["xaxis"] |= bare | {"range": edges}
-    plot["layout"]["yaxis"] |= bare | {"range": edges[::-1]}
-    return plot
-
-
-def sizes(dataset: Dataset, target: Target, anchors: LossSettings | None = None) -> Plot:
-    """Widths against heights in the input's pixels, with any anchors over them."""
+@remembered(32)
+def box_sizes(dataset: Dataset, setup: LossSetup) -> str:
+    """Widths against heights in the input's pixels, with any fitted anchors over them."""
     chosen = np.sort(np.random.default_rng(0).permutation(len(dataset.boxes))[:_MOST_POINTS])
-    shown, classes = input_sizes(dataset, target)[chosen].round(1), dataset.box_classes[chosen].tolist()
-    traces: list[Plot] = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": shown[:, 0].tolist(),
-            "y": shown[:, 1].tolist(),
-            "hovertext": [_text(dataset.classes[index]) for index in classes],
-            # Numbers on a stepped scale: Plotly checks a list of colour names one by one.
-            "marker": {"size": 5, "opacity": 0.55, **_class_colours(classes)},
-            "hovertemplate": "%{hovertext}: %{x} x %{y} px<extra></extra>",
-            "showlegend": False,
-        }
-    ]
-    if anchors:
-        for stride, scale, style in zip(anchors.strides, anchors.anchors, _SCALE_STYLES, strict=True):
-            widths, heights = zip(*scale, strict=True)
-            marker = {
-                "size": 14,
-                "symbol": style["symbol"],
-                "color": "#22262e",
-                "line": {"color": "#fff", "width": 2},
-            }
-            traces.append(
-                {"type": "scatter", "mode": "markers", "x": widths, "y": heights, "marker": marker}
-                | {"name": f"stride {stride}", "hovertemplate": "anchor: %{x} x %{y} px<extra></extra>"}
-            )
-    sampled = f" ({len(chosen):,} of {len(dataset.boxes):,})" if len(chosen) < len(dataset.boxes) else ""
-    return _plot(f"Box sizes at {target.side} px{sampled}", traces, "width, px", "height, px")
+    sizes, classes = input_sizes(dataset, setup)[chosen], dataset.box_classes[chosen]
+    widest, highest = np.vstack([sizes, *(setup.anchors or ())]).max(axis=0)
+    sampled = f" ({len(chosen):,} of {len(dataset.boxes):,})" * (len(chosen) < len(dataset.boxes))
+    axes = Axis.from_zero("width, px", widest), Axis.from_zero("height, px", highest)
+    chart = Chart(f"Box sizes at {setup.side} px{sampled}", *axes)
+    present = np.unique(classes).tolist()
+    for index in present:
+        chart.cloud(sizes[classes == index].tolist(), palette.class_colour(index))
+        if len(present) <= _MOST_CLASSES_KEYED:
+            chart.key(dataset.classes[index][:40], palette.class_colour(index))
+    if setup.anchors:
+        _add_anchors(chart, setup.settings)
+    return chart.html()
 
 
-def _class_colours(classes: list[int]) -> Plot:
-    colours = palette.CLASS_COLOURS
-    scale = [[index / (len(colours) - 1), colour] for index, colour in enumerate(colours)]
-    return {
-        "color": np.mod(classes, len(colours)).tolist(),
-        "colorscale": scale,
-        "cmin": 0,
-        "cmax": len(colours) - 1,
-    }
+def _add_anchors(chart: Chart, settings: LossSettings) -> None:
+    for stride, anchors in zip(settings.strides, settings.anchors, strict=True):
+        for width, height in anchors:
+            chart.point(width, height, "currentColor", f"stride {stride}: {width:g} x {height:g} px", 16)
+    chart.key("anchor", "currentColor")
 
 
-def class_balance(dataset: Dataset, target: Target) -> Plot:
+@remembered(32)
+def class_balance(dataset: Dataset, setup: LossSetup) -> str:
     total = np.bincount(dataset.box_classes, minlength=len(dataset.classes))
-    lost = np.bincount(dataset.box_classes[lost_boxes(dataset, target)], minlength=len(dataset.classes))
+    lost = np.bincount(dataset.box_classes[lost_boxes(dataset, setup).mask], minlength=len(dataset.classes))
     order, title = np.argsort(-total, kind="stable").tolist(), "Class balance"
     if len(order) > _MOST_BARS:
         half = _MOST_BARS // 2
         order, title = order[:half] + order[-half:], f"{title}: {half} commonest and rarest of {len(order):,}"
-    names = [_text(dataset.classes[index]) for index in order]
-    shared = {"type": "bar", "x": list(range(len(order))), "hovertext": names, "textposition": "none"}
-    colours = [palette.class_colour(index) for index in order]
-    bars = [
-        shared
-        | {
-            "y": (total - lost)[order].tolist(),
-            "name": "kept",
-            "marker": {"color": colours},
-            "showlegend": False,
-        },
-        shared
-        | {"y": lost[order].tolist(), "name": "lost", "marker": {"color": palette.FAULT}, "showlegend": True},
+    rows = [
+        (
+            dataset.classes[index][:100],
+            [(total[index] - lost[index], palette.class_colour(index)), (lost[index], palette.FAULT)],
+            f"{total[index]:,}" + f", {lost[index]:,} lost" * bool(lost[index]),
+        )
+        for index in order
     ]
-    for bar in bars:
-        bar["hovertemplate"] = f"%{{hovertext}}: %{{y:,}} {bar['name']}<extra></extra>"
-    plot = _plot(title, bars, "", "boxes")
-    plot["layout"]["barmode"] = "stack"
-    plot["layout"]["xaxis"] |= {"tickvals": shared["x"], "ticktext": names, "rangemode": "normal"}
-    return plot
-
-
-def _text(name: str) -> str:
-    """Plotly reads tags in text, and knows no entity for a quote."""
-    return escape(name if len(name) <= 24 else f"{name[:23]}…", quote=False)
-
-
-def _plot(title: str, traces: list[Plot], x: str, y: str) -> Plot:
-    layout = {
-        "title": {"text": title, "font": {"size": 15}, "y": 0.96},
-        "height": 340,
-        # Room enough for usual labels: when a margin has to grow, Plotly draws the whole plot again.
-        "margin": {"l": 76, "r": 10, "t": 60, "b": 64},
-        "xaxis": {"title": {"text": x}, "automargin": True},
-        "yaxis": {"title": {"text": y}, "automargin": True, "rangemode": "tozero"},
-        "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
-    }
-    return {"data": traces, "layout": layout}
+    return bar_chart(title, rows, {f"lost {setup.title}": palette.FAULT})

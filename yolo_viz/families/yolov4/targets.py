@@ -19,6 +19,10 @@ class V4Targets(Targets):
             remedy="A larger input or a smaller stride would part them.",
         )
 
+    @property
+    def least_fit(self) -> float:
+        return self.settings.liable_threshold
+
     def parts(self, raw: np.ndarray) -> Parts:
         classes, confidence, tx, ty, tw, th = split_prediction(raw)
         return Parts(classes, confidence, {"tx": tx, "ty": ty, "tw": tw, "th": th})

@@ -1,5 +1,7 @@
 """Which boxes fit none of YOLOv5's anchors, and how it encodes a box."""
 
+import math
+
 import numpy as np
 from numpy.random import RandomState
 from numpy.typing import ArrayLike
@@ -18,6 +20,10 @@ class V5Targets(AnchoredTargets):
     def anchor_fit(self, sizes: np.ndarray, anchors: np.ndarray) -> np.ndarray:
         """1 over the side ratio."""
         return (np.minimum(sizes, anchors[:, None]) / np.maximum(sizes, anchors[:, None])).min(axis=-1)
+
+    @property
+    def least_fit(self) -> float:
+        return math.nextafter(1 / self.settings.anchor_threshold, 1)  # the ratio must be under the threshold
 
     def lost(self, xyxy: np.ndarray, images: ArrayLike = 0) -> Lost:
         times = f"{self.settings.anchor_threshold:g}"

@@ -8,8 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from yolo_viz import limits
 from yolo_viz.checks.encoder.probes import revealing_scenes
 from yolo_viz.datasets import names
-from yolo_viz.datasets.scenes import v1_scene
-from yolo_viz.datasets.targets import Target
+from yolo_viz.datasets.scenes import image_scene
 from yolo_viz.errors import InputError
 from yolo_viz.families.catalogue import V1
 from yolo_viz.io.json_files import validate
@@ -107,4 +106,4 @@ def _dataset_image(choice: DeltaGenerator) -> Scene | None:
     )
     if key not in dataset.index_of:
         raise InputError(f"the set has no image '{key}'" if key else "the set has no image that opens")
-    return v1_scene(dataset, dataset.image(dataset.index_of[key]), Target(), all_classes=True)
+    return image_scene(dataset, dataset.image(dataset.index_of[key]), own_numbers=True)

@@ -6,45 +6,27 @@ from collections.abc import Sequence
 import streamlit as st
 
 from yolo_viz.datasets import Audit, Dataset
-from yolo_viz.datasets.audit import counted
-from yolo_viz.datasets.scenes import v1_scene, v4_scene
-from yolo_viz.datasets.targets import Target
-from yolo_viz.families.catalogue import V4
-from yolo_viz.families.settings import LossSettings
+from yolo_viz.datasets.findings import counted
+from yolo_viz.datasets.loss_setup import LossSetup
+from yolo_viz.datasets.scenes import image_scene
 from yolo_viz.ui.board import open_on_board
 from yolo_viz.ui.widgets import input_errors_shown
 
 
-def current_target(audit: Audit) -> Target:
-    state = st.session_state
-    return Target(audit.grid, state.get("labels_resize") or "stretch", state.get("labels_side") or V4.side)
+def board_button(audit: Audit, index: int, key: str, box: int | None = None) -> None:
+    """Opens the image under the page's loss, at `box` or else at its first lost box."""
+    if st.button("Open on the board", key=key, type="tertiary", icon=":material/open_in_new:"):
+        lost = audit.lost[audit.dataset.starts[index] : audit.dataset.starts[index + 1]]
+        open_image(
+            audit.dataset, index, audit.setup, int(lost.argmax()) if box is None and lost.any() else box
+        )
 
 
-def accept_anchors(dataset: Dataset, target: Target, anchors: LossSettings) -> None:
-    """They go with this set's images at this input. The Train page fits its own, for its own input."""
-    st.session_state.update(
-        labels_fitted=(_input_of(dataset, target), anchors), train_anchors_for=anchors.loss
-    )
-
-
-def _input_of(dataset: Dataset, target: Target) -> tuple[object, ...]:
-    return dataset.source, dataset.copy, target.side, target.resize
-
-
-def board_buttons(audit: Audit, index: int, key: str) -> None:
-    with st.container(horizontal=True, gap="small"):
-        pressed = [
-            st.button(f"{name} board", key=f"{key}_{name}", type="tertiary", icon=":material/open_in_new:")
-            for name in ("Loss", "Anchors")
-        ]
-    if any(pressed):
-        dataset, image, target = audit.dataset, audit.dataset.image(index), current_target(audit)
-        fitted_to, fitted = st.session_state.get("labels_fitted", (None, None))
-        anchors = fitted if fitted_to == _input_of(dataset, target) else None
-        with input_errors_shown():
-            open_on_board(
-                v1_scene(dataset, image, target) if pressed[0] else v4_scene(dataset, image, target, anchors)
-            )
+def open_image(dataset: Dataset, index: int, setup: LossSetup, box: int | None = None) -> None:
+    image = dataset.image(index)
+    chosen = None if box is None or image.crowd[box] else box - int(image.crowd[:box].sum())
+    with input_errors_shown():
+        open_on_board(image_scene(dataset, image, setup), source=image.key, chosen=chosen)
 
 
 def search(placeholder: str, key: str) -> str:

@@ -9,41 +9,37 @@ import pandas as pd
 import streamlit as st
 
 from yolo_viz.datasets import Audit, Finding
-from yolo_viz.datasets.audit import COLUMNS, counted, table_row, to_csv
-from yolo_viz.datasets.figures.audit_report import summary_table
-from yolo_viz.datasets.figures.dataset_pictures import LARGE, marked_image
-from yolo_viz.ui.labels.controls import board_buttons, search, turn_pages
-from yolo_viz.ui.labels.header import show_what_was_read
+from yolo_viz.datasets.audit import COLUMNS, table_row, to_csv
+from yolo_viz.datasets.figures.audit_report import summary_table, telling_images
+from yolo_viz.datasets.figures.dataset_pictures import marked_image, singled_out
+from yolo_viz.datasets.findings import NO_FAULTS, counted
+from yolo_viz.ui.labels.controls import board_button, search, turn_pages
+from yolo_viz.ui.labels.downloads import download_button
 from yolo_viz.ui.widgets import plain
 
 _MOST_ROWS = 2000
-_SHOWN_COLUMNS = ("code", "file", "place", "cause", "class", "box", "image", "advice")
+_SHOWN_COLUMNS = ("code", "file", "place", "object", "cause", "class", "box", "image", "advice")
 _ACROSS, _ON_A_PAGE = 4, 8
-_WITH_FINDINGS, _ALL = "Images with findings", "All images"
+_WITH_FINDINGS, _ALL = "with-findings", "all"
+_GALLERIES = {_WITH_FINDINGS: "Images with findings", _ALL: "All images"}
 
 
 def show_summary(audit: Audit) -> None:
     text, pictures = st.columns([6, 5], gap="large")
     with text:
         if not audit.faults:
-            st.success("No faults: every label was read, and every box is usable as written.")
+            st.info(NO_FAULTS)
         if audit.counts:
             st.html(summary_table(audit))
-        show_what_was_read(audit.dataset)
-    # One image for each kind of finding; first the kinds that have a box to point at.
-    firsts = (next(audit.select([code])) for code in audit.counts)
-    keys = [finding.image for finding in sorted(firsts, key=lambda finding: finding.xyxy is None)]
-    shown = [audit.dataset.index_of[key] for key in keys if key in audit.dataset.index_of]
-    if "cell-collision" in audit.counts:
-        shown = [*audit.images_with(["cell-collision"])[:1], *shown]
-    shown = list(dict.fromkeys([*shown, *range(min(len(audit.dataset.keys), 4))]))[:4]
-    cards = "".join(marked_image(audit, index) for index in shown)
-    pictures.html(f'<div style="display:grid;grid-template-columns:1fr 1fr;gap:12px">{cards}</div>')
+        st.caption(plain(audit.dataset.description))
+        if audit.dataset.unrecognised:
+            st.caption(plain(audit.dataset.unrecognised_note))
+    pictures.html(telling_images(audit, 4))
 
 
 def show_findings(audit: Audit) -> None:
     if not audit.counts:
-        st.success("There are no findings.")
+        st.info(NO_FAULTS)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         codes = st.multiselect(
@@ -55,20 +51,15 @@ def show_findings(audit: Audit) -> None:
             label_visibility="collapsed",
         )
         text = search("Search files, classes and causes", "labels_search")
-        st.download_button(
-            "CSV",
-            lambda: to_csv(_matching(audit, codes, text)),
-            "findings.csv",
-            "text/csv",
-            icon=":material/download:",
-            on_click="ignore",
+        download_button(
+            "CSV", lambda: to_csv(_matching(audit, codes, text)), "findings.csv", "text/csv", "labels_csv"
         )
     with st.spinner("Searching"):
         findings = list(itertools.islice(_matching(audit, codes, text), _MOST_ROWS))
     rows = [table_row(finding) for finding in findings]
     table = pd.DataFrame(rows, columns=COLUMNS)
     # Keyed by what it shows, so that a selected row never comes to mean another finding.
-    key = f"labels_table_{hash((id(audit.dataset), audit.grid, *codes, text))}"
+    key = f"labels_table_{hash((id(audit.dataset), audit.setup, *codes, text))}"
     left, right = st.columns([5, 2])
     # The table's own state is lost on another page.
     last_key, last_row = st.session_state.get("labels_finding", (None, 0))
@@ -95,11 +86,11 @@ def _select_the_row_of_the_cell(key: str) -> None:
 
 
 def _show_finding(audit: Audit, finding: Finding) -> None:
-    st.markdown(f"{plain(finding.where)}: {plain(finding.cause)}. **{finding.advice}**")
+    st.markdown(f"{plain(finding.where)}: {plain(finding.cause)}. **{plain(audit.advice(finding.code))}**")
     if (index := audit.dataset.index_of.get(finding.image)) is not None:
         with st.container(gap=None):
-            st.html(marked_image(audit, index, LARGE))
-            board_buttons(audit, index, "labels_finding")
+            st.html(singled_out(audit.dataset, finding, audit))
+            board_button(audit, index, "labels_finding_board", finding.box)
 
 
 def _matching(audit: Audit, codes: Sequence[str], text: str) -> Iterator[Finding]:
@@ -113,6 +104,7 @@ def show_gallery(audit: Audit) -> None:
         kind = st.selectbox(
             "Show",
             [_WITH_FINDINGS, _ALL, *audit.counts] if audit.counts else [_ALL],
+            format_func=lambda kind: _GALLERIES.get(kind, kind),
             key="labels_gallery",
             persist_state="session",
             label_visibility="collapsed",
@@ -125,4 +117,4 @@ def show_gallery(audit: Audit) -> None:
         for place, column in enumerate(st.columns(_ACROSS)[: len(shown) - start], start):
             with column, st.container(gap=None):
                 st.html(marked_image(audit, shown[place]))
-                board_buttons(audit, shown[place], f"labels_card_{place}")
+                board_button(audit, shown[place], f"labels_card_{place}")

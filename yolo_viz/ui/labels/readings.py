@@ -5,10 +5,9 @@ import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from yolo_viz.datasets import Dataset, limits
-from yolo_viz.datasets.reader_process import read_in_process
+from yolo_viz.datasets.reader_process import Request, read_in_process
 from yolo_viz.datasets.reading import Progress
 from yolo_viz.errors import InputError
 
@@ -28,32 +27,30 @@ class Reading:
 
 class Readings:
     def __init__(
-        self, read: Callable[[Path, str | None, int, Progress], tuple[Dataset, int]] = read_in_process
+        self, read: Callable[[Request, int, Progress], tuple[Dataset, int]] = read_in_process
     ) -> None:
         self._read = read
-        self._readings: dict[tuple[Path, str | None], Reading] = {}
+        self._readings: dict[Request, Reading] = {}
         self._lock = threading.Lock()
         self._turns = threading.Semaphore(limits.READERS_AT_ONCE)
 
-    def get(self, path: Path, copy: str | None, most_bytes: int, not_before: float) -> Reading:
+    def get(self, request: Request, most_bytes: int, not_before: float) -> Reading:
         """Ask until a reading is done that started after `not_before`: it sees what was mended by then."""
         with self._lock:
-            reading = self._readings.get((path, copy))
+            reading = self._readings.get(request)
             if reading is None or (reading.result.done() and reading.started < not_before):
                 if (
                     sum(not other.result.done() for other in self._readings.values())
                     >= limits.READINGS_WAITING
                 ):
                     raise InputError("The server is reading too many sets. Try again in a minute.")
-                reading = self._readings[path, copy] = Reading(wanted=time.monotonic(), earlier=reading)
-                threading.Thread(
-                    target=self._run, args=(reading, path, copy, most_bytes), daemon=True
-                ).start()
+                reading = self._readings[request] = Reading(wanted=time.monotonic(), earlier=reading)
+                threading.Thread(target=self._run, args=(reading, request, most_bytes), daemon=True).start()
             reading.wanted = time.monotonic()
             earlier = reading.earlier
             return earlier if earlier and earlier.started >= not_before else reading
 
-    def _run(self, reading: Reading, path: Path, copy: str | None, most_bytes: int) -> None:
+    def _run(self, reading: Reading, request: Request, most_bytes: int) -> None:
         def progress(stage: str, done: int, total: int) -> None:
             if time.monotonic() - reading.wanted > _ABANDONED_SECONDS:
                 raise CancelledError
@@ -63,7 +60,7 @@ class Readings:
             reading.started = time.monotonic()
             try:
                 progress("Listing files", 0, 0)
-                dataset, size = self._read(path, copy, most_bytes, progress)
+                dataset, size = self._read(request, most_bytes, progress)
                 reading.weight = max(size, _SMALLEST_WEIGHT)
                 reading.result.set_result(dataset)
             except CancelledError:
