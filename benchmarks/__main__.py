@@ -24,6 +24,7 @@ def main() -> None:
         "training": ["shapes", "overhead", "v4", "nilboy_against_paper", *options("bccd", "raccoon")],
         "audit": [*([given["bccd"]] if "bccd" in given else []), *options("datum")],
         "check": [],
+        "check_loss": [],
     }
     failed = []
     for name, arguments in benchmarks.items():

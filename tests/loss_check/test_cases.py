@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.loss_check.planted import assert_numbers, plant
-from yolo_viz import check_loss
+from yolo_viz import InputError, check_loss
 
 CASES = Path(__file__).parent / "cases"
 
@@ -49,3 +49,14 @@ def test_planted_deviations_are_found(framework, seed):
     report = check_loss(loss, loss.layout, seed=seed)
     assert set(report.findings) == loss.findings
     assert_numbers(report, loss.scale, loss.weights)
+
+
+@pytest.mark.parametrize(
+    "folder", [case(CASES / name) for name in ("tensorflow-attached", "torch-other-box-iou")]
+)
+def test_the_framework_is_found_by_trying(folder):
+    layout = json.loads((folder / "layout.json").read_text()) | {"framework": None}
+    loss = runpy.run_path(str(folder / "loss.py"))["loss"]
+    assert "iou-not-detached" in check_loss(lambda p, t: {"total": loss(p, t)}, layout).findings
+    with pytest.raises(InputError, match=r"raised ValueError.*given numpy arrays"):
+        check_loss(lambda p, t: p.copy().reshape(11, -1), layout)

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from yolo_viz.runtime.paths import ASSETS
 
 
 def write_handout(path: Path) -> None:
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for part, examples in EXAMPLES.items():
         for example in examples(np.random.default_rng(0)):
             for name, value in (*enumerate(example.arguments), ("result", example.result)):

@@ -54,7 +54,7 @@ def read_submissions(source: Path, single: bool = False) -> tuple[list[Submissio
     is_file = source.is_file() and (single or source.suffix.lower() != ".zip")
     try:
         if is_file:
-            entries = [_Entry(PurePosixPath(source.name), functools.partial(source.open, "rb"))]
+            entries = [_Entry(PurePosixPath(source.name), _opener(source))]
         else:
             entries = list(_in_folder(source) if source.is_dir() else _in_zip(source))
     except (OSError, *_ZIP_ERRORS) as error:
@@ -92,9 +92,13 @@ def _in_folder(root: Path, inside: tuple[str, ...] = ()) -> Iterator[_Entry]:
         if path.is_symlink() or _CLUTTER.fullmatch(path.name):
             continue
         if path.is_file():
-            yield _Entry(PurePosixPath(*inside, path.name), functools.partial(path.open, "rb"))
+            yield _Entry(PurePosixPath(*inside, path.name), _opener(path))
         elif path.is_dir() and len(inside) < limits.SUBMISSION_DEPTH:
             yield from _in_folder(root, (*inside, path.name))
+
+
+def _opener(path: Path) -> Callable[[], IO[bytes]]:
+    return lambda: path.open("rb")
 
 
 def _in_zip(file: Path | IO[bytes]) -> Iterator[_Entry]:

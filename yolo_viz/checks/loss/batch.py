@@ -1,7 +1,7 @@
 """A batch in the paper's units, and the tensors that hold it in a layout's."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -54,7 +54,9 @@ class Batch:
         return replace(self, **{name: getattr(self, name)[images] for name in _OF_IMAGES})
 
     def __add__(self, other: Self) -> Self:
-        joined = {name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in _OF_IMAGES}
+        joined: dict[str, Any] = {
+            name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in _OF_IMAGES
+        }
         return replace(self, **joined)
 
     @property

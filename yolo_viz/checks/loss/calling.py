@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -74,22 +74,25 @@ class UserLoss:
 
     def _first_result(self, batch: Batch) -> Any:
         """With no framework given: NumPy if that works, else one that the user's code has loaded."""
-        try:
-            with self._called(self._arguments(batch)) as (result, _):
-                pass
-        except LossFailedError:
-            if not self.layout.framework:
-                for self.framework in [name for name in _LOADED_BY_USERS if name in sys.modules]:
-                    with contextlib.suppress(LossFailedError), self._called(self._arguments(batch)) as called:
-                        return called[0]
-                if self.framework != "numpy":
-                    with self._called(self._arguments(batch)):  # its error says more than NumPy's
-                        pass
-            raise
-        if not self.layout.framework:
-            homes = {type(entry).__module__.partition(".")[0] for entry in _entries(result).values()}
-            self.framework = next((name for name in _LOADED_BY_USERS if name in homes), "numpy")
-        return result
+        failures = {}
+        for framework in [self.layout.framework] if self.layout.framework else get_args(Framework):
+            if not self.layout.framework and framework not in sys.modules:
+                continue
+            self.framework = framework
+            try:
+                with self._called(self._arguments(batch)) as (result, _):
+                    homes = {type(entry).__module__.partition(".")[0] for entry in _entries(result).values()}
+            except LossFailedError as failure:
+                failures[framework] = failure
+                continue
+            if not self.layout.framework:  # TensorFlow's functions take NumPy arrays too
+                self.framework = next((name for name in get_args(Framework) if name in homes), framework)
+            return result
+        # The wrong kind of tensor raises one of these two, so any other error is the more telling.
+        self.framework = min(
+            failures, key=lambda name: isinstance(failures[name].__cause__, AttributeError | TypeError)
+        )
+        raise failures[self.framework]
 
     def _arguments(self, batch: Batch, negative_sizes: bool = False) -> list[np.ndarray]:
         prediction, target = tensors(batch, negative_sizes)
@@ -267,4 +270,3 @@ def _imported(framework: str) -> Any:
 
 
 _CONVERTERS = {"numpy": _in_numpy, "tensorflow": _in_tensorflow, "torch": _in_torch}
-_LOADED_BY_USERS: tuple[Framework, ...] = ("tensorflow", "torch")

@@ -76,7 +76,7 @@ class Rebuilt:
         self.other = idle & in_object_cell
         self.pays_noobject = (idle & ~in_object_cell) | (self.responsible & formula.noobject_all)
         self.pays_squares = np.where(in_object_cell, formula.class_term == "squares", formula.class_all)
-        self.counts = batch.has_object.any(-1) | (not formula.empty_free)  # [image]
+        self.counts = np.logical_or(batch.has_object.any(-1), not formula.empty_free)  # [image]
 
         boxes, truth = batch.boxes, batch.truth[:, :, None]
         size = np.positive if formula.no_root else np.sqrt

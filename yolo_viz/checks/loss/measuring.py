@@ -96,7 +96,7 @@ def measure(loss: UserLoss, rng: Generator) -> Formula:
 
 
 def relative_error(found: float | np.ndarray, wanted: float | np.ndarray) -> float:
-    return float(np.linalg.norm(found - wanted) / max(np.linalg.norm(wanted), 1e-30))
+    return float(np.linalg.norm(found - wanted) / (np.linalg.norm(wanted) + 1e-30))
 
 
 def _variations(formula: Formula, **options: Iterable[Any]) -> list[Formula]:

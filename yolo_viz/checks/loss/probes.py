@@ -60,7 +60,7 @@ def centred_probes(layout: LossLayout, rng: Generator) -> Batch:
     wanted += [pick(iou, -1) != pick(ious[0], -1) for iou in ious[1:] for pick in (np.argmax, np.argmin)]
     chosen: list[int] = []
     for kind in wanted:
-        chosen += [index for index in np.flatnonzero(kind & is_clear) if index not in chosen][:4]
+        chosen += [index for index in np.flatnonzero(kind & is_clear).tolist() if index not in chosen][:4]
     return batch.take(chosen) + _overlapped_from_beside(layout)
 
 
