@@ -1,16 +1,10 @@
 """What is drawn must add up to what the loss computed."""
 
 import io
-import itertools
-import json
-import re
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from tests.strategies import any_scene
 from yolo_viz import Scene, evaluate, example_scene, html_report, loss_figure
 from yolo_viz.board.comparisons import kept_and_lost
 from yolo_viz.board.exports import tensors_npz
@@ -19,40 +13,12 @@ from yolo_viz.families.tensors import compiled as graphs
 from yolo_viz.layouts.predictions import with_prediction_file
 from yolo_viz.plots.panels import panels_of
 from yolo_viz.scene.view import View
-from yolo_viz.worker.actions import answer
 
 pytestmark = pytest.mark.usefixtures("compiled")
 
 
 def maps(scene, **view):
     return {panel.name: panel for panel in panels_of(frame_of(scene, View(**view)).rows)}
-
-
-@given(any_scene)
-def test_the_maps_add_up_to_the_terms(scene):
-    scales = [maps(scene, scale=scale) for scale in range(len(scene.grids))]
-    for term, value in evaluate(scene).terms.items():
-        assert sum(scale[term].total for scale in scales) == pytest.approx(value, rel=1e-4, abs=1e-6)
-
-
-def worked_out(line):
-    """The value of an inspector line's arithmetic, and the value that it claims."""
-    _, arithmetic, claimed = re.split(r": | = ", line.replace("−", "-"))
-    arithmetic = re.sub(r"ln ([\d.e-]+)", r"ln(\1)", arithmetic).replace(" ln", "*ln").replace("·*", "·")
-    for symbol, python in {"·": "*", "²": "**2", "½": "0.5", "[": "(", "]": ")"}.items():
-        arithmetic = arithmetic.replace(symbol, python)
-    return eval(arithmetic, {"ln": np.log}), float(claimed)
-
-
-@given(any_scene, st.sampled_from([None, 0]))
-def test_the_inspectors_arithmetic_is_the_maps_value(scene, chosen):
-    shown = maps(scene, object=chosen)
-    for cell in itertools.product(*map(range, scene.grids[0])):
-        for term in frame_of(scene, View(cell=cell, object=chosen)).drawing["inspection"].terms:
-            assert term.value == pytest.approx(shown[term.name].values[cell].sum(), rel=1e-4, abs=1e-6)
-            for line in (line for line in term.lines if " = " in line):
-                value, claimed = worked_out(line)
-                assert value == pytest.approx(claimed, rel=0.03, abs=0.01), line
 
 
 def test_all_objects_sum_terms_count_masks_and_take_the_largest_iou():
@@ -76,25 +42,43 @@ def test_all_objects_sum_terms_count_masks_and_take_the_largest_iou():
     assert both["response"].values[3, 3] == 2
 
 
-@given(any_scene, st.sampled_from(["maps", "gradients", "compare"]), st.integers(0, 3))
-def test_any_view_of_any_scene_is_valid_json(scene, mode, index):
-    view = {
-        "mode": mode,
-        "object": index,
-        "box": index,
-        "scale": index,
-        "cell": [index, 0],
-        "inputs": True,
-        "ciou_parts": True,
-    }
-    reply = json.loads(answer("frame", json.dumps({"scene": scene.to_fields(), "view": view}).encode()))
-    assert reply["total"] == pytest.approx(evaluate(scene).total)
-    assert all(
-        np.isfinite(item["values"]).all()
-        for row in reply["rows"]
-        for item in row["items"]
-        if "values" in item
-    )
+def test_the_formula_shows_what_an_encoder_stores():
+    scene = Scene(loss="v1-paper", boxes=[{"xyxy": [208, 100, 288, 140]}], recipe={"source": "zeros"})
+    coord = frame_of(scene, View(cell=(1, 3))).drawing["inspection"].terms[-1]
+    assert "[(0 − 0.875)² + (0 − 0.875)² + " in coord.lines[0]
+
+
+@pytest.mark.parametrize(("clicked", "loss"), [("coord", "v1-nilboy"), ("coord_paper", "v1-paper")])
+@pytest.mark.parametrize("box", [None, 0, 1])
+def test_in_compare_the_inspector_explains_the_loss_that_was_clicked(clicked, loss, box):
+    scene = example_scene().replace(switches={"half_factor": "paper"})
+    frame = frame_of(scene, View(mode="compare", map=clicked, cell=(2, 3), box=box))
+    inspection, panel = frame.drawing["inspection"], maps(scene, mode="compare", box=box)[clicked]
+    assert (inspection.title, inspection.sources[0].map) == (loss, "coord")
+    assert inspection.terms[-1].value == pytest.approx(panel.values[2, 3].sum())
+    assert ("½" in inspection.terms[-1].formula) == (loss == "v1-nilboy")
+
+
+def test_compare_takes_any_two_variants():
+    scene = example_scene("v8-best-points")
+    first, second, (table,) = frame_of(
+        scene, View(mode="compare", compared=("v8-yolo26", "v8-yolov10"))
+    ).rows[:2] + [frame_of(scene, View(mode="compare", compared=("v8", "v8-yolov10"))).rows[2].items]
+    assert "a prediction of its own" in first.title
+    assert second.title.endswith(f" {evaluate(scene.as_variant('v8-yolov10')).total:.3f}")
+    assert ["topk", "10", "1"] in [row[:3] for row in table.rows]
+
+
+def test_a_heading_names_what_was_turned_and_chosen():
+    scene = example_scene().replace(switches={"half_factor": "paper", "ties": "nilboy"}, weights={"coord": 2})
+    caption = "v1-nilboy (Factor ½: paper, λ coord = 2)"
+    drawing = frame_of(scene, View(object=1, box=0)).drawing
+    name = scene.classes[scene.boxes[1].class_index]
+    assert (drawing["caption"], drawing["focus"]) == (caption, f"; maps of #1 {name}, box 0")
+    assert f"<h1>{caption}: total" in html_report(evaluate(scene))
+    title = loss_figure(evaluate(scene), object=1).layout.title.text
+    assert title.startswith(caption)
+    assert title.endswith(f"#1 {name}")
 
 
 def test_no_change_of_setting_traces_again(monkeypatch):

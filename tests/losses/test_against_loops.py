@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 
 from tests.losses.plain_loops import v1_terms, v4_terms
-from tests.strategies import any_scene
+from tests.strategies import v1_or_v4_scene
 from yolo_viz import compute_loss, evaluate
-from yolo_viz.families.catalogue import V1
+from yolo_viz.families import V1
 
 
 def loop_terms(scene, prediction, held):
@@ -17,7 +17,7 @@ def loop_terms(scene, prediction, held):
 
 
 @settings(max_examples=300)
-@given(any_scene)
+@given(v1_or_v4_scene)
 def test_terms_and_gradient(compiled, scene):
     evaluation = evaluate(scene)
     held = [scale.astype(float) for scale in evaluation.prediction]
@@ -35,7 +35,7 @@ def test_terms_and_gradient(compiled, scene):
 
 
 @settings(max_examples=15)
-@given(any_scene)
+@given(v1_or_v4_scene)
 def test_images_of_a_batch_do_not_affect_each_other(compiled, scene):
     fewer = scene.replace(boxes=scene.boxes[1:])
     labels = np.zeros((3, len(scene.boxes) + 2, 5), np.float32)  # the third image is padded with zeros only

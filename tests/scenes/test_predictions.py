@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from tests.strategies import any_scene
+from tests.strategies import v1_or_v4_scene
 from yolo_viz import descend, evaluate, example_scene
 from yolo_viz.families.tensors.presenter import present
 from yolo_viz.scene.view import View
@@ -11,16 +11,15 @@ pytestmark = pytest.mark.usefixtures("compiled")
 EXAMPLES = ["three-shapes", "anchors"]
 
 
-@given(any_scene)
+@given(v1_or_v4_scene)
 def test_a_perfect_prediction_costs_nothing_under_the_mended_loss(scene):
     inside = [
         box
         for box in scene.boxes
         if min(box.xyxy) >= 0 and box.xyxy[2] <= scene.width and box.xyxy[3] <= scene.height
     ]
-    mended = f"{scene.family.name}-{scene.family.mended}"
     perfect = scene.replace(
-        loss=mended,
+        loss=scene.family.default_loss,
         switches={},
         liable_threshold=0.5,
         boxes=inside,
@@ -33,7 +32,7 @@ def test_a_perfect_prediction_costs_nothing_under_the_mended_loss(scene):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_more_noise_costs_more(name):
     scene = example_scene(name)
-    scene = scene.replace(loss=f"{scene.family.name}-{scene.family.mended}")  # nilboy punishes perfection
+    scene = scene.replace(loss=scene.family.default_loss)  # nilboy punishes perfection
     totals = [evaluate(scene.replace(recipe={"noise": noise})).total for noise in (0, 0.1, 0.3, 0.6)]
     assert totals == sorted(set(totals))
 

@@ -1,4 +1,4 @@
-"""What YOLOv3 and YOLOv5 share without TensorFlow: their nine anchors, and the channels of a slot."""
+"""What families with anchors share without TensorFlow: the channels of a slot, and COCO's nine anchors."""
 
 import math
 from typing import TYPE_CHECKING, Any, NamedTuple

@@ -43,7 +43,9 @@ class NumpyFunction:
         graph, result = self._cached(outline) or self._trace(outline, tensors)
         # In the caller's thread: no hand-over for each small op, and a heavy call cannot fill a shared pool.
         with tf.experimental.function_executor_type("SINGLE_THREADED_EXECUTOR"):
-            return _filled(result, map(np.asarray, graph(*tensors)))
+            # Calling the graph itself would check each argument again, which takes longer than the loss does.
+            outputs = graph.inference_fn.call_flat(*tensors, *graph.captured_inputs)
+        return _filled(result, map(np.asarray, outputs))
 
     def _cached(self, outline: Hashable) -> tuple[Any, Any] | None:
         with self._cache:

@@ -19,7 +19,7 @@ class V1Presenter(Presenter):
     sources = {
         "objects": [v1.objects_mask, v1.covered_cells],
         "response": [v1.response_mask, labels.cell_of],
-        "iou": [geometry.box_iou, geometry.intersection_area],
+        "iou": [geometry.box_iou, geometry.intersection_area, v1.decode_boxes],
         "C": [v1.confidence_target],
         "I": [v1.responsible_mask],
         "no_I": [v1.not_responsible_mask],
@@ -67,7 +67,7 @@ class V1Presenter(Presenter):
                        "The confidence target: IoU × response.", high=1, symbol="Cᵢ"),
             self.panel("I", "Responsible box", total(record.I), mask,
                        "The responsible box: the best IoU in the centre cell.", high=1, symbol="𝟙ᵢⱼᵒᵇʲ"),
-            self.panel("no_I", "Background", self._charged(record.no_I), mask,
+            self.panel("no_I", "Background", self._charged(), mask,
                        f"Boxes that are not responsible, counted {charged}.", high=1, symbol="𝟙ᵢⱼⁿᵒᵒᵇʲ"),
         ]  # fmt: skip
         terms = [
@@ -75,13 +75,19 @@ class V1Presenter(Presenter):
                 "class", total(costs.class_), "Wrong class scores in `objects` cells.", symbol="(p − p̂)²"
             ),
             self.term_panel(
-                "object", total(costs.object), "A responsible box's confidence, against C.", symbol="(C − Ĉ)²"
+                "object",
+                self._in_centre_cells(costs.object),
+                "A responsible box's confidence, against C.",
+                symbol="(C − Ĉ)²",
             ),
             self.term_panel(
-                "noobject", self._charged(costs.noobject), "Confidence where it should be 0.", symbol="λnoobj"
+                "noobject", self._noobject_costs(), "Confidence where it should be 0.", symbol="λnoobj"
             ),
             self.term_panel(
-                "coord", total(costs.coord), "A responsible box's centre and root size.", symbol="λcoord"
+                "coord",
+                self._in_centre_cells(costs.coord),
+                "A responsible box's centre and root size.",
+                symbol="λcoord",
             ),
         ]
         return [
@@ -120,38 +126,32 @@ class V1Presenter(Presenter):
             pairs = zip(record.predicted_coordinates, record.true_coordinates, strict=True)
             return "[" + " + ".join(f"({at(p, index, box)} − {at(t, index, box)})²" for p, t in pairs) + "]"
 
-        costs = record.costs
+        costs, cell = record.costs, (row, column)
+        objects, I = (self._chosen(mask[0, :, row, column]) for mask in (record.objects, record.I))
+        no_I, noobject = self._charged()[cell][None], self._noobject_costs()[cell][None]
         return [
-            self._explain_term("class", record.objects, costs.class_, class_errors, (row, column)),
-            self._explain_term("object", record.I, costs.object, confidence_error, (row, column)),
-            self._explain_term("noobject", record.no_I, costs.noobject, confidence, (row, column)),
-            self._explain_term("coord", record.I, costs.coord, coordinate_errors, (row, column)),
+            self._explain_term("class", objects, costs.class_[0, :, row, column], class_errors),
+            self._explain_term("object", I, costs.object[0, :, 0, 0], confidence_error),
+            self._explain_term("noobject", no_I, noobject, confidence),
+            self._explain_term("coord", I, costs.coord[0, :, 0, 0], coordinate_errors),
         ]
 
     def _explain_term(
-        self,
-        name: str,
-        mask: np.ndarray,
-        costs: np.ndarray,
-        spell: Callable[[int, int], str],
-        cell: tuple[int, int],
+        self, name: str, mask: np.ndarray, costs: np.ndarray, spell: Callable[[int, int], str]
     ) -> Explanation:
+        """`mask` and `costs` are [object, box]."""
         weight, half = self.settings.term_weights[name], " · ½" if self.as_nilboy("half_factor") else ""
-        mask, costs = mask[0, :, *cell].copy(), costs[0, :, *cell]  # [object, box]
-        if self.focus.object is not None and (name != "noobject" or self.as_nilboy("noobject_count")):
-            mask[np.arange(len(mask)) != self.focus.object] = 0
-        if self.focus.box is not None and name != "class":  # a cell's boxes share its class scores
-            mask[:, np.arange(mask.shape[1]) != self.focus.box] = 0
-        costs = costs * mask
-        if name == "noobject":  # each object charges the same amount, so one line serves them all
-            mask, costs = mask.sum(axis=0, keepdims=True), costs.sum(axis=0, keepdims=True)
+        paying = [
+            pair for pair in np.argwhere(mask).tolist() if name == "class" or self.focus.has_box(pair[1])
+        ]
         lines = []
-        for index, box in np.argwhere(mask).tolist():
+        for index, box in paying:
             who = {"class": f"#{index}", "noobject": f"box {box}"}.get(name, f"#{index}, box {box}")
             product = f"{number(weight)}{half} · {mask[index, box]:g} · {spell(index, box)}"
             lines.append(f"{who}: {product} = {number(costs[index, box])}")
+        value = float(sum(costs[index, box] for index, box in paying))
         nothing = f"{self.formula(name).partition(' ')[0]} is 0 in this cell"
-        return self.explanation(name, lines or [nothing], float(costs.sum()), f"λ{half}")
+        return self.explanation(name, lines or [nothing], value, f"λ{half}")
 
     def _sum(self, tensor: np.ndarray) -> np.ndarray:
         return self.focus.chosen(tensor[0]).sum(axis=0)
@@ -159,9 +159,27 @@ class V1Presenter(Presenter):
     def _largest(self, tensor: np.ndarray) -> np.ndarray:
         return self.focus.chosen(tensor[0, : len(self.labels)]).max(axis=0, initial=0)
 
-    def _charged(self, tensor: np.ndarray) -> np.ndarray:
-        """A mask that is charged once for the image belongs to no one object, so it is always shown whole."""
-        return self._sum(tensor) if self.as_nilboy("noobject_count") else tensor[0, 0]
+    def _chosen(self, mask: np.ndarray) -> np.ndarray:
+        """[object, box], with zeros for the objects that are not chosen."""
+        return (
+            mask if self.focus.object is None else mask * (np.arange(len(mask)) == self.focus.object)[:, None]
+        )
+
+    def _in_centre_cells(self, costs: np.ndarray) -> np.ndarray:
+        grid = np.zeros(self.record.background.shape[2:], np.float32)
+        np.add.at(grid, (self.record.row[0], self.record.column[0]), self._chosen(costs[0, :, 0, 0]))
+        return grid
+
+    def _charged(self) -> np.ndarray:
+        """A `no_I` that is charged once for the image belongs to no one object, so it is always shown whole."""
+        is_one_objects = self.as_nilboy("noobject_count") and self.focus.object is not None
+        return self._sum(self.record.no_I) if is_one_objects else self.record.background[0, 0]
+
+    def _noobject_costs(self) -> np.ndarray:
+        """Every charge on a box costs the same."""
+        return (
+            self.record.costs.noobject[0, 0] * self._charged() / np.maximum(self.record.background[0, 0], 1)
+        )
 
 
 PRESENTER = V1Presenter

@@ -98,7 +98,6 @@ class YoloV1(Family):
         "coord": "The cost of a responsible box's centre and size.",
     }
     descent_rate = 0.02
-    original, mended = "nilboy", "paper"  # TEMPORARY
 
     def grids(self, settings: "LossSettings") -> list[Grid]:
         return [Grid.stretched(settings.grid, (settings.width, settings.height))]

@@ -1,6 +1,6 @@
 """YOLOv4-tiny's names, options and shapes."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
@@ -27,21 +27,6 @@ class Options(Stored):
     liable_threshold: float = Field(
         0.5, ge=0, le=1, title="Liable threshold", description="From this IoU up, an anchor is liable too."
     )
-
-
-class Logits(NamedTuple):
-    classes: Any  # the last axis is class
-    confidence: Any
-    tx: Any
-    ty: Any
-    tw: Any
-    th: Any
-
-
-def split_prediction(output: Any) -> Logits:
-    """An anchor holds its class logits, a confidence logit, and tx, ty, tw, th."""
-    confidence, tx, ty, tw, th = (output[..., channel] for channel in range(-5, 0))
-    return Logits(classes=output[..., :-5], confidence=confidence, tx=tx, ty=ty, tw=tw, th=th)
 
 
 def _switch(title: str, luoyi: str, tiny: str) -> Switch:
@@ -101,7 +86,6 @@ class YoloV4(Family):
     }
     descent_rate = 0.3
     score_threshold = 0.5  # it charges little for confidence in the background
-    original, mended = "luoyi", "tiny"  # TEMPORARY
 
     def cell_shape(self, settings: "LossSettings", scale: int) -> tuple[int, ...]:
         return len(settings.anchors[scale]), len(settings.classes) + 5

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import RandomState
 from numpy.typing import ArrayLike
 
+from yolo_viz.families.anchored import split_logits
 from yolo_viz.families.targets import Edit, Guess, Lost, Parts, Targets, log, logit
-from yolo_viz.families.yolov4.spec import split_prediction
 
 
 class V4Targets(Targets):
@@ -24,7 +24,7 @@ class V4Targets(Targets):
         return self.settings.liable_threshold
 
     def parts(self, raw: np.ndarray) -> Parts:
-        classes, confidence, tx, ty, tw, th = split_prediction(raw)
+        classes, confidence, tx, ty, tw, th = split_logits(raw)
         return Parts(classes, confidence, {"tx": tx, "ty": ty, "tw": tw, "th": th})
 
     def write(self, guess: Guess, scale: int, raw: Parts) -> None:
