@@ -61,11 +61,11 @@ def test_in_compare_the_inspector_explains_the_loss_that_was_clicked(clicked, lo
 
 def test_compare_takes_any_two_variants():
     scene = example_scene("v8-best-points")
-    first, second, (table,) = frame_of(
-        scene, View(mode="compare", compared=("v8-yolo26", "v8-yolov10"))
-    ).rows[:2] + [frame_of(scene, View(mode="compare", compared=("v8", "v8-yolov10"))).rows[2].items]
+    first, second, _ = frame_of(scene, View(mode="compare", compared=("v8-yolo26", "v8-yolov10"))).rows
     assert "a prediction of its own" in first.title
-    assert second.title.endswith(f" {evaluate(scene.as_variant('v8-yolov10')).total:.3f}")
+    same_prediction = evaluate(scene.as_variant("v8-yolov10"), evaluate(scene).prediction)
+    assert second.title.endswith(f" {same_prediction.total:.3f}")
+    (table,) = frame_of(scene, View(mode="compare", compared=("v8", "v8-yolov10"))).rows[2].items
     assert ["topk", "10", "1"] in [row[:3] for row in table.rows]
 
 

@@ -82,7 +82,7 @@ def test_the_assignment_lies_on_the_grids_and_agrees_with_the_rule_without_tenso
 
 def worked_out(line):
     """The value of an inspector line's arithmetic, and the value that it claims."""
-    _, arithmetic, claimed = re.split(r": | = ", line.replace("−", "-"))
+    *_, arithmetic, claimed = re.split(r": | = ", line.replace("−", "-"))
     arithmetic = re.sub(r"ln ([\d.e-]+)", r"ln(\1)", arithmetic).replace(" ln", "*ln").replace("·*", "·")
     for symbol, python in {"·": "*", "²": "**2", "½": "0.5", "[": "(", "]": ")"}.items():
         arithmetic = arithmetic.replace(symbol, python)
@@ -160,9 +160,10 @@ def test_each_channel_has_one_name_and_one_starting_bias(loss):
 
 
 @every_loss
-def test_descent_lowers_the_loss(loss):
+def test_descent_improves_the_assigned_boxes(loss):
+    """The total itself may rise, where a target grows as its box improves."""
     scene = drawn(loss)
-    assert evaluate(descend(scene, 10)).total < evaluate(scene).total
+    assert evaluate(descend(scene, 10)).assignment.quality.mean() > evaluate(scene).assignment.quality.mean()
 
 
 def test_scenes_and_lost_boxes_need_no_tensorflow():

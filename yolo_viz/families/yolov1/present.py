@@ -171,7 +171,7 @@ class V1Presenter(Presenter):
         return grid
 
     def _charged(self) -> np.ndarray:
-        """A `no_I` that is charged once for the image belongs to no one object, so it is always shown whole."""
+        """A `no_I` that is charged once for the image belongs to no one object, so it is shown whole."""
         is_one_objects = self.as_nilboy("noobject_count") and self.focus.object is not None
         return self._sum(self.record.no_I) if is_one_objects else self.record.background[0, 0]
 
