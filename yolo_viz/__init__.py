@@ -13,6 +13,7 @@ _HOMES = {
     "example_scene": "scene.examples",
     "evaluate": "board.evaluation",
     "descend": "board.evaluation",
+    "detect": "board.detect",
     "loss_figure": "board.exports",
     "loss_tensors": "board.exports",
     "html_report": "board.exports",

@@ -8,8 +8,10 @@ from yolo_viz.cli import app, loss
 from yolo_viz.cli.audit import audit
 from yolo_viz.cli.check import check
 from yolo_viz.cli.check_loss import check_loss
+from yolo_viz.cli.detect import detect
 from yolo_viz.cli.grade import grade
 from yolo_viz.cli.homework import homework
+from yolo_viz.cli.lessons import lessons
 from yolo_viz.cli.predict import predict
 from yolo_viz.cli.streams import make_streams_safe
 from yolo_viz.cli.train import train
@@ -25,6 +27,8 @@ def describe() -> None:
     """See and touch the YOLO loss and its label encoding."""
 
 
+cli.command()(detect)
+cli.add_typer(lessons, name="lessons")
 cli.command()(audit)
 cli.command()(check)
 cli.command()(check_loss)

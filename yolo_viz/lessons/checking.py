@@ -9,7 +9,7 @@ from yolo_viz.board.frame import frame_of
 from yolo_viz.errors import InputError
 from yolo_viz.lessons import templates
 from yolo_viz.lessons.attempts import tried
-from yolo_viz.lessons.cards import Card, Filler, StepError
+from yolo_viz.lessons.cards import Filler, StepError
 from yolo_viz.lessons.course import Place, listing_mistakes
 from yolo_viz.lessons.facts import Facts, facts_of
 from yolo_viz.lessons.files import Folder, read_folder
@@ -67,9 +67,14 @@ class _Player(Filler):
             except InputError as error:
                 raise WritingError(f"{error}. Change the scene or the view") from None
 
-    def _card_after(self, attempt: Attempt, *location: str | int) -> Card:
+    def _is_done_by(self, attempt: Attempt, *location: str | int) -> bool:
         facts = self._facts(attempt, *location)
-        return self.card(facts, facts.view)
+        try:
+            return self.card(facts, facts.view).done
+        except StepError as error:
+            if error.whatever_the_scene:
+                raise
+            return False  # such as with a box deleted
 
     def _check_markdown(self, location: Location, text: str) -> None:
         folder: Path = self.place.file.path.parent
@@ -102,7 +107,7 @@ class _Player(Filler):
             self._note(["check"], "the task is done before anything is done. Tighten it, or change the scene")
         for index, attempt in enumerate(step.wrong):
             with self._noted():
-                if self._card_after(attempt, "wrong", index).done:
+                if self._is_done_by(attempt, "wrong", index):
                     self._note(["wrong", index], "this wrong attempt does the task. Tighten the `check`")
         if not step.solution and not step.blanks:
             with self.at("after"), contextlib.suppress(templates.NoValueError):  # it may need the task done

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from yolo_viz.errors import InputError
+from yolo_viz.lessons.attempts import open_parts
 from yolo_viz.lessons.files import Folder, LessonFile, read_folder
 from yolo_viz.lessons.model import Step
 from yolo_viz.lessons.yaml_files import Mistake, nearest
@@ -60,6 +61,8 @@ def _outline(step: Step) -> dict[str, Any]:
         "kind": step.kind,
         "asks": step.kind == "question",
         "board": step.has_board,
+        "total": bool({*(step.maps or ())} & {*step.scene.family.terms}),  # is worth its line
+        "fixed": step.kind == "task" and "boxes" not in open_parts(step),  # the true boxes stay put
         "tools": step.tools,
         "predicted": step.predicted,
         "edition": step.edition,

@@ -11,7 +11,7 @@ from yolo_viz.lessons.focal import balance_of
 from yolo_viz.lessons.templates import WritingError
 from yolo_viz.lessons.yaml_files import nearest
 from yolo_viz.plots import palette
-from yolo_viz.plots.panels import Item, Panel, Row, Table
+from yolo_viz.plots.panels import Bars, Item, Panel, Row, Table
 from yolo_viz.scene.view import View
 
 _MOST_CHANNELS = 100
@@ -30,8 +30,8 @@ def _vector(presenter: Presenter, view: View) -> list[Item]:
     return [Table("One cell's output", header, lines[:_MOST_CHANNELS])]
 
 
-def _details(presenter: Presenter, _: View) -> list[Item]:
-    return presenter.details(*_inspected(presenter))
+def _histograms(presenter: Presenter, _: View) -> list[Item]:
+    return [item for item in presenter.details(*_inspected(presenter)) if isinstance(item, Bars)]
 
 
 def _inspected(presenter: Presenter) -> tuple[int, int]:
@@ -67,7 +67,7 @@ def _balance(presenter: Presenter, view: View) -> list[Item]:
 
 _EXTRAS: dict[str, Callable[[Presenter, View], list[Item]]] = {
     "vector": _vector,
-    "details": _details,
+    "histograms": _histograms,
     "log_loss": _log_loss,
     "focal": _focal_loss,
     "balance": _balance,
@@ -75,10 +75,12 @@ _EXTRAS: dict[str, Callable[[Presenter, View], list[Item]]] = {
 
 
 def chosen_rows(names: list[str], frame: Frame) -> list[Row]:
-    """A heatmap goes by its name, and anything else by its kind, such as `table`."""
+    """A heatmap goes by its name, a chart by its kind, and tables as `table`, `table_2` and so on."""
     shown: dict[str, list[Item]] = {}
     for item in (item for row in frame.rows for item in row.items):
         shown.setdefault(item.name if isinstance(item, Panel) else item.kind, []).append(item)
+    for number, table in enumerate(shown.pop("table", []), start=1):
+        shown["table" if number == 1 else f"table_{number}"] = [table]
     presenter = frame.origin if isinstance(frame.origin, Presenter) else None
     items = []
     for name in names:

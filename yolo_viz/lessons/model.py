@@ -36,7 +36,7 @@ class Step(Stored):
     scene: Scene
     view: View = View()
     maps: list[str] | None = None
-    tools: list[Literal["loss", "predicted", "descend", "scale", "threshold", "nms", "gamma"]] = []
+    tools: list[Literal["loss", "predicted", "descend", "scale", "rounds", "threshold", "nms", "gamma"]] = []
     predicted: bool = True  # whether the picture shows predicted boxes
     text: str
     # Either a question, answered before the maps show.

@@ -1,5 +1,7 @@
 // A class's requests, and what the browser remembers of its classes.
 
+import { attempt } from "./storage.js";
+
 const ROOT = new URL("../../", import.meta.url);
 const STORAGE = "yolo-viz:1:class";
 const LOST_AFTER_MS = 15_000;
@@ -41,15 +43,7 @@ export async function insist(path, fields, signal, trouble) {
   }
 }
 
-// Storage can be full or switched off. The class then lasts as long as the page, or its link is opened again.
-function attempt(act) {
-  try {
-    return act();
-  } catch {
-    return null;
-  }
-}
-
+// Without storage, the class lasts as long as the page, or until its link is opened again.
 export const recalled = (name) => attempt(() => JSON.parse(localStorage.getItem(`${STORAGE}:${name}`)));
 
 export const keep = (name, value) =>

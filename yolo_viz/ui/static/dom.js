@@ -170,3 +170,17 @@ export const swatch = (colour) => el("i.yv-swatch", { style: `background: ${colo
 
 export const range = (count) => [...Array(count).keys()];
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+
+// A part whose handle stays one element, so that it can be dragged while all around it is rebuilt.
+export function slider(label, max, step, read, write) {
+  const input = el("input", { type: "range", min: 0, max, step, "aria-label": label });
+  const value = el("span.yv-number");
+  input.oninput = () => write(input.valueAsNumber);
+  return {
+    element: el("label.yv-field.yv-slider", {}, el("span", {}, label), input, value),
+    update() {
+      if (input.valueAsNumber !== read()) input.value = read();
+      setText(value, read().toFixed(step < 0.1 ? 2 : 1));
+    },
+  };
+}

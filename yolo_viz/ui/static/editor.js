@@ -57,7 +57,7 @@ function editable(board) {
 }
 
 export function attachEditor(canvas, board) {
-  const mayEdit = () => !board.locked && !board.readOnly;
+  const mayEdit = () => !board.locked && !board.readOnly && !(board.step?.fixed && board.editing === "true");
   const mayAdd = () => mayEdit() && board.editing === "true" && board.hasCells;
   const unit = () => board.scene.width / canvas.getBoundingClientRect().width; // scene pixels a screen pixel
   let drag = null;

@@ -21,8 +21,6 @@ export class Course {
   panel = null; // an element, under the question or task
 
   onStep = null; // (lesson, step) => {}, whenever one is opened or reset
-  onChoice = null; // (index) => {}
-  onDone = null; // () => {}, when the student has done the task
 
   #borrowed = false; // the step's state came from a link, and may be someone else's work
   #wasDone = false;
@@ -128,7 +126,6 @@ export class Course {
     else if (this.board.view.choice === null) this.board.look({ choice: index });
     else return;
     this.progress.keep(...this.place, { ticked: true });
-    this.onChoice?.(index);
   }
 
   showMe() {
@@ -154,10 +151,7 @@ export class Course {
 
   #noticeTask(done) {
     if (!done) this.#borrowed = false;
-    if (done && !this.#wasDone && !this.shown && !this.#borrowed) {
-      this.progress.keep(...this.place, { ticked: true });
-      this.onDone?.();
-    }
+    if (done && !this.#wasDone && !this.shown && !this.#borrowed) this.progress.keep(...this.place, { ticked: true });
     if (done && this.shown && this.board.playing && !this.#wasDone) this.board.play(false);
     this.#wasDone = done;
   }

@@ -1,6 +1,6 @@
 // A lesson's bar and card: the step's text, its question or task, and the end of the course.
 
-import { button, el, region, select } from "./dom.js";
+import { button, el, joined, region, select, slider } from "./dom.js";
 import { built } from "./lesson_prose.js";
 import { descentButtons, editChoice, lossChoice, presentButton, saveMenu, scaleChoice } from "./toolbars.js";
 
@@ -69,7 +69,14 @@ function cardPart(board, course) {
   const asked = region(
     ".yv-asked",
     {},
-    () => [card()?.prompt, card()?.choices, card()?.right, card()?.blanks, marked(board, course), board.framed?.view.entries],
+    () => [
+      card()?.prompt,
+      card()?.choices,
+      card()?.right,
+      card()?.blanks,
+      marked(board, course),
+      board.framed?.view.entries,
+    ],
     () => card()?.prompt.length > 0 && promptOf(board, course, card()),
   );
   const outcome = region(
@@ -95,6 +102,7 @@ function cardPart(board, course) {
       if (panel.firstChild !== course.panel) panel.replaceChildren(course.panel ?? "");
       const framed = board.framed && course.stepAt(board.framed.view.lesson, board.framed.view.step);
       element.classList.toggle("yv-alone", course.ended || (framed ?? board.step)?.board === false);
+      element.classList.toggle("yv-no-total", !(framed ?? board.step)?.total);
       prompt.classList.toggle("yv-asks", !course.ended && card()?.prompt.length > 0);
       prompt.classList.toggle("yv-done", Boolean(card()?.done && !card().choices.length && !course.held));
       asked.element.hidden = outcome.element.hidden = course.ended;
@@ -136,15 +144,19 @@ function outcomeOf(board, course, { choices, right, why, done, after, warning, h
   if (!done) return course.hinted && withLead("Hint: ", hint);
   if (!choices.length) return withLead(course.shown ? "Like this. " : "✓ Done. ", after);
   const { choice } = board.framed.view;
-  const reason = why.length && after[0]?.tag === "p" ? joined(why, after) : [...why, ...after];
+  const reason = why.length && after[0]?.tag === "p" ? runTogether(why, after) : [...why, ...after];
   return withLead(right[choice] ? "Right. " : choice < choices.length ? "Not quite. " : "", reason);
 }
 
 // Runs the last paragraph of one text into the first of another, which saves the card a line.
-function joined(first, second) {
+function runTogether(first, second) {
   const last = first.at(-1);
   if (last.tag !== "p") return [...first, ...second];
-  return [...first.slice(0, -1), { ...last, children: [...last.children, " ", ...second[0].children] }, ...second.slice(1)];
+  return [
+    ...first.slice(0, -1),
+    { ...last, children: [...last.children, " ", ...second[0].children] },
+    ...second.slice(1),
+  ];
 }
 
 function withLead(lead, tree) {
@@ -155,26 +167,27 @@ function withLead(lead, tree) {
 }
 
 function toolsPart(board, course) {
-  const gamma = el("input", { type: "range", min: 0, max: 5, step: 0.1, "aria-label": "γ" });
-  gamma.oninput = () => board.look({ gamma: gamma.valueAsNumber });
-  const gammaValue = el("output");
+  const gamma = slider(
+    "γ",
+    5,
+    0.1,
+    () => board.view.gamma,
+    (value) => board.look({ gamma: value }),
+  );
   const helps = () => {
     const { hint = [], solution, done } = course.card ?? {};
     return done ? [] : [hint.length > 0 && !course.hinted, Boolean(solution) && !course.unaided];
   };
   const signature = () => {
     const { view, scene } = board;
-    if (gamma.valueAsNumber !== view.gamma) gamma.value = view.gamma;
-    gammaValue.value = view.gamma.toFixed(1);
     const state = [view.scale, scene.loss, board.editing, board.playing, board.locked];
     return [course.place, course.ended, course.shown, helps(), state];
   };
-  return region(".yv-bar.yv-wrap.yv-tools", {}, signature, () => {
+  const buttons = region(".yv-bar.yv-wrap", {}, signature, () => {
     const { step } = board;
     if (!step || course.ended || board.locked) return [];
     const [hint, solution] = helps();
-    const tool = (name) =>
-      name === "gamma" ? el("label.yv-field", {}, "γ", gamma, gammaValue) : TOOLS[name]?.(board);
+    const tool = (name) => !(name === "predicted" && step.fixed) && TOOLS[name]?.(board); // no choice is left then
     return [
       step.tools.map(tool),
       hint && button("Hint", () => course.steer({ hinted: true })),
@@ -183,6 +196,8 @@ function toolsPart(board, course) {
       course.shown && el("span.yv-quiet", {}, "then do it yourself, for the tick"),
     ];
   });
+  const update = () => (gamma.element.hidden = course.ended || board.locked || !board.step?.tools.includes("gamma"));
+  return joined(el(".yv-bar.yv-wrap.yv-tools", {}, gamma.element, buttons.element), [gamma, buttons, { update }]);
 }
 
 function ending(course) {

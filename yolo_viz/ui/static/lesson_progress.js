@@ -1,16 +1,9 @@
 // Keeps each step's answer, scene and tick in the browser, where a reload, another page or a new tab finds them.
 
+import { attempt } from "./storage.js";
+
 const PREFIX = "yolo-viz:1:course:";
 const PLACE = `${PREFIX}place`;
-
-// Storage can be full or switched off, and in a sandboxed frame even naming it throws.
-function attempt(act) {
-  try {
-    return act();
-  } catch {
-    return null;
-  }
-}
 
 export class Progress {
   // Also in memory: the bar asks at every redraw, and storage may refuse to keep anything.

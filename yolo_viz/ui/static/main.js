@@ -9,7 +9,7 @@ import { Course } from "./lesson.js";
 import { recallBoard, remember } from "./memory.js";
 import { Board } from "./state.js";
 
-const STYLE_SHEETS = ["controls", "stage", "drawer", "presenting", "narrow", "lesson", "class"];
+const STYLE_SHEETS = ["controls", "stage", "drawer", "presenting", "narrow", "detect", "lesson", "class"];
 // By kind of board: the name that the browser remembers it under.
 const REMEMBERED = { main: "board", lesson: "lessons", overlap: "overlap" };
 

@@ -6,8 +6,10 @@
 //   advance(board, by)    takes a step forward or back, and says whether there was one to take
 //   draw(pen, board, overlay)   draws over the picture
 //   ownBoxes              it shows the predicted boxes in its own way
+//   legend                the picture's key, instead of the family's
 //   bare                  its picture is two boxes with no grid
 
+import { DETECT } from "./detect.js";
 import { el, region, select } from "./dom.js";
 
 const variantsOf = (board) => Object.entries(board.family.variants).map(([loss, { short }]) => [loss, short]);
@@ -29,5 +31,6 @@ export const MODES = {
     offered: (board) => variantsOf(board).length > 1,
     controls: comparedChoice,
   },
+  detect: DETECT,
   overlap: { bare: true },
 };
