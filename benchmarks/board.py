@@ -1,6 +1,5 @@
-"""The board in Chromium: an edit, a drag and a cold start, alone and beside a training."""
+"""The board in Chromium: an edit, a drag and a cold start, for every family, and beside a training."""
 
-import itertools
 import sys
 import tempfile
 import time
@@ -11,6 +10,11 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from benchmarks.report import percentile, report
 from tests.board.driver import BoardDriver
 from tests.browser import ROOT, launch_chromium, running_app
+from yolo_viz.families import FAMILIES
+from yolo_viz.scene.examples import example_scenes
+from yolo_viz.scene.links import link_text
+from yolo_viz.scene.model import Scene
+from yolo_viz.scene.view import View
 
 EDITS = 40
 SCREEN = {"viewport": {"width": 1366, "height": 768}}
@@ -119,7 +123,28 @@ def start_training(browser: Browser, url: str) -> None:
     with browser.new_page(**SCREEN) as page:
         page.goto(f"{url}/train")
         page.get_by_role("button", name="Start", exact=True).click()
-        page.get_by_text("of 600").first.wait_for()
+        page.get_by_role("button", name="Stop", exact=True).first.wait_for()
+
+
+def first_example(family: str) -> Scene:
+    return next(scene for scene in example_scenes().values() if scene.family.name == family)
+
+
+def opened(page: Page, url: str, scene: Scene) -> BoardDriver:
+    """With the inspector open, as a visitor finds it."""
+    return BoardDriver(page, f"{url}/#{link_text(scene, View(cell=(2, 3)))}")
+
+
+def measure_family(browser: Browser, url: str, family: str, plotly: float) -> None:
+    with browser.new_page(**SCREEN) as page:
+        board = opened(page, url, first_example(family))
+        times = edits(board)
+        report(f"{family}: edit to repainted, median", percentile(times, 50), "ms")
+        report(f"{family}: edit to repainted, p95", percentile(times, 95), "ms", at_most=100)
+        report(f"{family}: times faster than Plotly", plotly / percentile(times, 50), "x", at_least=18)
+        report(f"{family}: updates during a drag", drag_rate(board), "/s", at_least=45)
+        if FAMILIES[family].switches:
+            report(f"{family}: slowest turn of a switch", max(switch_times(board)), "ms", at_most=100)
 
 
 def main() -> None:
@@ -137,27 +162,15 @@ def main() -> None:
             ]:
                 page.wait_for_selector(selector)
                 report(f"cold start: {what}", time.perf_counter() - launched, "s", at_most=limit)
-            time.sleep(5)
-            for name, training in itertools.product(["", "anchors"], [False, True]):
-                if training:
-                    start_training(browser, app.url)
-                page.close()
-                page = browser.new_page(**SCREEN)
-                board, title = (
-                    BoardDriver(page, f"{app.url}/{name}"),
-                    f"{name or 'loss'} page{', training' * training}",
-                )
-                times = edits(board)
-                report(f"{title}: edit to repainted, median", percentile(times, 50), "ms")
-                report(f"{title}: edit to repainted, p95", percentile(times, 95), "ms", at_most=100)
-                if not training:
-                    report(
-                        f"{title}: times faster than Plotly", plotly / percentile(times, 50), "x", at_least=8
-                    )
-                    report(f"{title}: updates during a drag", drag_rate(board), "/s", at_least=20)
-                    report(f"{title}: slowest turn of a switch", max(switch_times(board)), "ms", at_most=100)
-                else:
-                    time.sleep(10)  # for the training to end
+            page.close()
+            time.sleep(15)  # for the worker to trace every family
+            for family in FAMILIES:
+                measure_family(browser, app.url, family, plotly)
+            start_training(browser, app.url)
+            with browser.new_page(**SCREEN) as page:
+                times = edits(opened(page, app.url, first_example("v1")))
+            report("v1, beside a training: edit to repainted, median", percentile(times, 50), "ms")
+            report("v1, beside a training: edit to repainted, p95", percentile(times, 95), "ms", at_most=100)
 
 
 if __name__ == "__main__":

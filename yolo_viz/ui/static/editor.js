@@ -150,6 +150,9 @@ export function attachEditor(canvas, board) {
     board.set({ selected: boxes.length });
   };
 
+  // Plain moves wait for the screen's next frame. Where these come at once, the server can work meanwhile.
+  canvas.onpointerrawupdate = (event) => drag && canvas.onpointermove(event);
+
   canvas.onpointerup = canvas.onpointercancel = (event) => {
     if (event.pointerId !== drag?.pointer) return;
     const clicked = !board.dragging && event.type === "pointerup" && board.hasCells;

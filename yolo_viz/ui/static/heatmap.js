@@ -4,6 +4,7 @@ import { shade } from "./colours.js";
 import { clamp, range } from "./dom.js";
 import { Overlay, drawBorder, drawGrid } from "./marks.js";
 
+const SCALE_STEPS = 12;
 const DIGITS = range(10);
 const MOST_SIDE_LABELS = 8;
 const SPECK = 0.02; // of a map's scale. Such a value keeps its tint, and shows its number on hover
@@ -105,13 +106,10 @@ function drawSideLabels(pen, cells, theme, width, height) {
   return true;
 }
 
-// A panel's colour scale, from its highest value at the top.
-export function drawScale(pen, panel, { board, theme, width, height }) {
-  const steps = 16;
+// A panel's colour scale, from its highest value to its lowest.
+export function scaleColours(panel, board, theme) {
   const shadeOf = shading(panel.classes ? { ...panel, colour: theme.ink } : panel, board, theme);
-  for (let step = 0; step < steps; step++) {
-    const value = panel.high + ((panel.low - panel.high) * step) / (steps - 1);
-    const { fill } = shadeOf(value);
-    pen.rect(0, Math.floor((step * height) / steps), width, Math.ceil(height / steps) + 1, { fill });
-  }
+  return range(SCALE_STEPS + 1).map(
+    (step) => shadeOf(panel.high + ((panel.low - panel.high) * step) / SCALE_STEPS).fill,
+  );
 }

@@ -3,13 +3,13 @@
 import { axesPart, wholeOf } from "./axes.js";
 import { clamp, el, setText } from "./dom.js";
 import { movedCell } from "./editor.js";
-import { brief, drawHeatmap, drawScale } from "./heatmap.js";
+import { brief, drawHeatmap, scaleColours } from "./heatmap.js";
 import { paint } from "./pens.js";
 
 const MOST_STRETCH = 1.3; // a map may be this much wider or taller than the picture's shape
 
 export function heatmapPart(board, panel, tip) {
-  const [canvas, bar, axes] = [el("canvas"), el("canvas"), axesPart()];
+  const [canvas, bar, axes] = [el("canvas"), el("i"), axesPart()];
   const [inspected, hovered, callout] = [el(".yv-inspected"), el(".yv-hovered"), el(".yv-callout")];
   const [high, low] = [el("span"), el("span")];
   const scale = el(".yv-scale", { "aria-hidden": true }, bar, high, low);
@@ -92,10 +92,11 @@ export function heatmapPart(board, panel, tip) {
       scale.hidden = Boolean(panel.categories);
       setText(high, brief(panel.high));
       setText(low, brief(panel.low));
-      const now = [panel.low < 0, panel.colour, height, theme.paper].join();
-      if (now !== scaled && !scale.hidden)
-        paint(bar, 4, height, (pen) => drawScale(pen, panel, { board, theme, width: 4, height }));
-      [scaled, marked] = [now, null];
+      const colours = scale.hidden ? [] : scaleColours(panel, board, theme);
+      if (String(colours) !== scaled) bar.style.background = `linear-gradient(${colours})`;
+      bar.drawing = (pen) =>
+        colours.forEach((fill, at) => pen.rect(0, (at * height) / colours.length, 4, height, { fill }));
+      [scaled, marked] = [String(colours), null];
     },
     mark() {
       const hover = board.dragging ? null : board.hover;

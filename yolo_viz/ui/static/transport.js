@@ -3,7 +3,7 @@
 const API = new URL("../../api/", import.meta.url);
 export const PLOTLY = new URL("../../plotly.min.js", import.meta.url).href;
 const LOST_AFTER_MS = 45_000;
-const SHORTEST_GAP_MS = 20; // more than 50 frames a second would only take the server from others
+const SHORTEST_GAP_MS = 14; // more frames than a screen shows would only take the server from others
 const SLOW_MS = 700;
 const RETRY_MS = 1000;
 
