@@ -48,6 +48,7 @@ export class Overlay {
   mark({ kind, xyxy, colour, label, dashed, width, alpha }) {
     const [corners, { pen, theme }] = [this.place(xyxy), this];
     const [x0, y0, x1, y1] = corners;
+    alpha ??= undefined; // a null would count as 0
     const style = { stroke: colour, width: width || (dashed ? 1.5 : 2.5), dash: dashed ? [4, 3] : undefined, alpha };
     const radius = clamp(this.width / 130, 2.5, 6);
     if (kind === "area") pen.rect(x0, y0, x1 - x0, y1 - y0, { fill: colour, alpha: alpha ?? 0.3 });
