@@ -72,6 +72,8 @@ def check(
 
 
 def _lines(diagnosis: "Diagnosis") -> Iterator[str]:
+    from yolo_viz.checks.encoder.diagnosis import PLACE
+
     fields = diagnosis.to_fields()
     yield diagnosis.verdict
     yield from diagnosis.clues
@@ -84,9 +86,7 @@ def _lines(diagnosis: "Diagnosis") -> Iterator[str]:
     if cells:
         yield f"\nCells that differ: {len(cells)}. Each channel shows your value, then the right one."
     for cell in cells[:_CELLS_SHOWN]:
-        place = ", ".join(
-            f"{axis} {cell[axis]}" for axis in ("scale", "row", "column", "anchor") if axis in cell
-        )
+        place = ", ".join(f"{axis} {cell[axis]}" for axis in PLACE if axis in cell)
         changes = zip(cell["channels"], cell["found"], cell["expected"], strict=True)
         listed = ", ".join(f"{name} {float(found):.5g} -> {right:.5g}" for name, found, right in changes)
         yield f"  {place}: {listed}"

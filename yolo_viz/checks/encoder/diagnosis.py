@@ -25,6 +25,7 @@ from yolo_viz.layouts.layout import Layout, LayoutLike, as_layout, is_auto
 from yolo_viz.layouts.reading import as_arrays
 from yolo_viz.scene.model import Scene
 
+PLACE = ("scale", "row", "column", "anchor")  # of a differing slot; on one grid, only the middle two
 _CHANNELS_LISTED = 50  # for each differing cell
 _RIVALS_COMPARED = 12
 
@@ -127,7 +128,7 @@ class Diagnosis(Verdict):
         cells = []
         for slot, scale, (column, row), anchor in zip(slots, *places, strict=True):
             channels = np.flatnonzero(differs[slot])[:_CHANNELS_LISTED]
-            place = {"scale": scale, "row": row, "column": column, "anchor": anchor}
+            place = dict(zip(PLACE, (scale, row, column, anchor), strict=True))
             cells.append(
                 (place if self.layout.anchors else {"row": row, "column": column})
                 | {
@@ -200,6 +201,11 @@ def check_in_full(scene: Scene, tensor: Any, layout: LayoutLike, name: str = "th
     for part in ("differs", "clues", "better_scene", "is_plainly_wrong"):
         getattr(diagnosis, part)
     return diagnosis
+
+
+def check_our_own(scene: Scene, layout: Layout) -> Diagnosis:
+    """Of the right tensor, to show it."""
+    return check_in_full(scene, encode_target(scene, layout), layout)
 
 
 def encode_target(scene: Scene, layout: LayoutLike, mistakes: Sequence[str] = ()) -> Any:

@@ -11,9 +11,11 @@ from yolo_viz.families import LOSSES
 from yolo_viz.layouts.layout import BOX
 from yolo_viz.plots import palette
 from yolo_viz.plots.panels import Mark, Panel, Row
+from yolo_viz.scene.model import Scene
 
 MAPS_ACROSS = 6
 _MOST_CLASS_STRIPS = 3
+_GRID_LINE = "#80808040"
 _MOST_OUTLINES = 300
 _MOST_NAMED = 8  # more names would hide the picture
 _BOX, _OBJECT, _CLASS = (LOSSES["v1-paper"].terms[name].colour for name in ("coord", "object", "class"))
@@ -101,6 +103,22 @@ def _panel(row: str, column: _Column, tensor: np.ndarray, high: float) -> Panel:
     note = "A strip for each class that is set, in that class's colour."
     bits = np.take_along_axis(values, largest, axis=-1)
     return Panel(name, column.title, bits, column.colour, note, high, strip="bit", classes=largest % count)
+
+
+def picture_of(diagnosis: Diagnosis, scale: int) -> tuple[Scene, list[Mark]]:
+    """The scene with that scale's grid: as its own where S x S cells cover it exactly, or else as lines."""
+    setup, scene = diagnosis.setup, diagnosis.setup.scene
+    (columns, rows), spans = setup.slots.sides[scale].tolist(), setup.slots.spans[scale]
+    is_own = (spans == columns).all() and (setup.framing.scale == 1).all() and columns <= limits.GRID
+    if is_own:
+        return scene.model_copy(update={"grid": columns}), []
+    borders = np.arange(max(columns, rows) + 1)[:, None] / spans  # [border, xy] fractions of the input
+    xs, ys = (setup.framing.undo(np.tile(borders, 2))[:, :2] * setup.image_size).T.tolist()
+    lines = [[x, 0, x, scene.height] for x in xs if 0 < x < scene.width]
+    lines += [[0, y, scene.width, y] for y in ys if 0 < y < scene.height]
+    return scene.model_copy(update={"grid": 1}), [
+        Mark("line", line, _GRID_LINE, dashed=False) for line in lines
+    ]
 
 
 def decoded_marks(diagnosis: Diagnosis) -> list[Mark]:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from yolo_viz.checks.encoder.diagnosis import Diagnosis, check_in_full, encode_target, visible_slips
 from yolo_viz.checks.encoder.mistakes import MISTAKES
@@ -9,18 +10,32 @@ from yolo_viz.checks.encoder.setup import Setup
 from yolo_viz.layouts.layout import Layout
 from yolo_viz.scene.model import Scene
 
-_SEED = 21  # starts with two mistakes that are plain to see
+_OPENING = ("corner-as-centre", "rows-cols-swapped")  # plain to see
+_CHOICES = 4
 
 
-def plant(scene: Scene, layout: Layout, chosen: Sequence[str], number: int) -> tuple[list[str], Diagnosis]:
-    """The chosen mistakes, or else that round's; and the diagnosis of a tensor that has them."""
-    planted = list(chosen) or mistake_for_round(scene, layout, number)
-    return planted, check_in_full(scene, encode_target(scene, layout, planted), layout)
+class Round(NamedTuple):
+    """All lists are of codes."""
+
+    showing: list[str]  # the mistakes that change this scene's tensor
+    answers: list[str]  # those that the planted tensor has. Empty if it is correct
+    choices: list[str]  # the answers, among mistakes that do not explain the tensor
+    diagnosis: Diagnosis
 
 
-def mistake_for_round(scene: Scene, layout: Layout, number: int) -> list[str]:
-    """Rounds go through the mistakes that show on this scene, in an order that is the same for everyone."""
+def plant(scene: Scene, layout: Layout, chosen: Sequence[str], number: int) -> Round:
+    """With the chosen mistakes, or else that round's. Everyone gets the same rounds in the same order."""
     setup = Setup(scene, layout)
-    shuffled = random.Random(_SEED).sample(list(MISTAKES), len(MISTAKES))
-    showing = [code for code in shuffled if visible_slips(setup, code)]
-    return [showing[number % len(showing)]] if showing else []
+    order = dict.fromkeys([*_OPENING, *random.Random(0).sample(list(MISTAKES), len(MISTAKES))])
+    showing = [code for code in order if visible_slips(setup, code)]
+    planted = [code for code in chosen if code in showing]
+    if showing and not chosen:
+        planted = [showing[number % len(showing)]]
+    diagnosis = check_in_full(scene, encode_target(scene, layout, planted), layout)
+
+    fitting = [diagnosis.mistakes, *diagnosis.alternatives] if diagnosis.causes else [planted]
+    answers = next((codes for codes in fitting if set(codes) <= set(planted)), planted)
+    others = [code for code in showing if not any(code in codes for codes in [planted, *fitting])]
+    rng = random.Random(number)
+    choices = [*answers, *rng.sample(others, len(others))][:_CHOICES]
+    return Round(showing, answers, rng.sample(choices, len(choices)), diagnosis)

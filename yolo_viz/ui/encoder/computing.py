@@ -9,21 +9,28 @@ from typing import TypeVar
 import streamlit as st
 from cachetools import LRUCache, cached
 
+from yolo_viz.checks.encoder.setup import Setup
 from yolo_viz.errors import InputError
+from yolo_viz.layouts.layout import Layout
 from yolo_viz.runtime import low_priority
 from yolo_viz.scene.model import Scene
 
 Result = TypeVar("Result")
 
 _LIGHT_VALUES = 30_000  # up to here, the work takes less time than starting a process
+_SLOTS_A_BOX = 8
 _SECONDS = 120
 _KEPT_BYTES = 32 * 2**20
 _turns = threading.Semaphore(2)
 
 
-def computed(job: Callable[[], Result], scene: Scene, channels: int, doing: str) -> Result:
-    """The result of `job`, a partial of a library function, which works on targets of so many channels."""
-    values = (len(scene.boxes) + scene.grid**2) * max(channels, len(scene.classes))
+def computed(job: Callable[[], Result], scene: Scene, layout: Layout, doing: str, least: int = 0) -> Result:
+    """The result of `job`, a partial of a library function that works on a target, or on `least` values."""
+    setup = Setup(scene, layout)
+    # A slot costs far less than a box: the search tries every mistake on each box.
+    values = max(
+        (len(scene.boxes) + setup.slots.count // _SLOTS_A_BOX) * max(setup.depth, len(scene.classes)), least
+    )
     with st.spinner(doing):
         return pickle.loads(_pickled_result(job, values <= _LIGHT_VALUES))
 

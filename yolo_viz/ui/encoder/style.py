@@ -1,4 +1,4 @@
-"""Makes the controls, the verdict and all eighteen maps fit a 1366x768 screen, with numbers in the cells."""
+"""Makes the controls, the verdict, a large picture and all eighteen maps fit a 1366x768 screen."""
 
 import streamlit as st
 
@@ -9,8 +9,8 @@ _CSS = """
   padding: 0; height: auto; min-height: 0; border: 0; outline: 0; box-shadow: none; background: none
 }
 [class*="st-key-encoder_upload"] [data-testid="stFileUploaderDropzoneInstructions"] { display: none }
-@media (min-width: 1000px) { .st-key-encoder_page .yv-still .yv-left { width: 26% } }
-@media (min-width: 1600px) { .st-key-encoder_page .yv-still .yv-left { width: 33% } }
+.st-key-encoder_set_up { column-gap: 2rem }
+.st-key-encoder_page .yv-still { --left: 36% }
 """
 
 
