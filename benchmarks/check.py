@@ -76,7 +76,15 @@ def main() -> None:
         report(f"check_target, {size}", 1000 * seconds(partial(verdict, large, target)), "ms", at_most=200)
         report(f"fit_layouts, {size}", 1000 * seconds(partial(fit_layouts, large, target)), "ms")
     faulty = partial(encode_target, layout=LAYOUT, mistakes=PAIR)
-    report("check_encoder, two mistakes", 1000 * seconds(partial(check_encoder, faulty, LAYOUT)), "ms")
+    report("check_encoder, two mistakes", 1000 * seconds(partial(probed, faulty, LAYOUT)), "ms", at_most=200)
+    for mistakes in ([], ["anchors-wrong-unit"]):
+        anchored = partial(encode_target, layout="keras-yolo3", mistakes=mistakes)
+        taken = seconds(partial(probed, anchored, "keras-yolo3"))
+        report(f"check_encoder, three scales, {' '.join(mistakes) or 'correct'}", 1000 * taken, "ms")
+
+
+def probed(encode: Callable[..., object], layout: str) -> object:
+    return check_encoder(encode, layout).verdict
 
 
 def verdict(scene: Scene, target: np.ndarray) -> object:

@@ -143,6 +143,7 @@ def other_pages(watch: Stopwatch) -> None:
     watch.once(click("Lessons", "link"))
     watch.warm("Lessons: next step", click("Next"), click("Back"))
     watch.once(click("Encoder", "link"))
+    watch.once(click("Find the mistake", "radio"))
     watch.warm("Encoder: next exercise", click("Next mistake"))
     watch.once(click("Train", "link"))
     page.get_by_role("button", name="Start", exact=True).click()

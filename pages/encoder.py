@@ -49,4 +49,4 @@ with messages, input_errors_shown():
         diagnosis = run_exercise(picked.scene, layout, bar)
 if diagnosis is not None:
     with page:
-        show_comparison(diagnosis, ("Yours" if upload else None) if is_check else "Planted", bar)
+        show_comparison(diagnosis, ("Yours" if upload else None) if is_check else "Planted")

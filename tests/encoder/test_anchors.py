@@ -8,10 +8,11 @@ import pytest
 
 from tests.encoder.reference import VARIANTS, make_scene
 from tests.encoder.test_conventions import padded
-from yolo_viz import InputError, assert_encoder, check_encoder, check_target, encode_target
+from yolo_viz import InputError, LossSettings, assert_encoder, check_encoder, check_target, encode_target
 from yolo_viz.checks.encoder.differences import comparison_rows, differences_by_scale
 from yolo_viz.checks.encoder.mistakes import MISTAKES
 from yolo_viz.checks.encoder.probes import revealing_scenes
+from yolo_viz.families.targets import targets_of
 from yolo_viz.layouts.layout import as_layout
 
 KERAS = as_layout("keras-yolo3")
@@ -151,6 +152,17 @@ def test_anchor_targets_under_a_grid_layout_cannot_be_judged():
     assert "keras-yolo3" in repr(report)
     with pytest.raises(InputError, match="cannot judge"):
         check_target(SCENE, np.zeros((7, 7, 8)), "keras-yolo3")
+
+
+def test_we_keep_the_boxes_that_the_v3_loss_learns():
+    rng = np.random.default_rng(0)
+    near = rng.uniform(0, 60, (80, 2))
+    boxes = np.hstack([near, near + rng.uniform(5, 100, near.shape)])
+    scene = make_scene(*[(*box, 0) for box in boxes.tolist()], size=(160, 160))
+    learnt = boxes[~targets_of(LossSettings(loss="v3", width=160, height=160)).lost(boxes).mask]
+    assert len(learnt) < len(boxes)
+    kept = check_target(scene, encode_target(scene, KERAS), KERAS).boxes[:, :4]
+    assert kept == pytest.approx(np.unique(learnt, axis=0), abs=0.01)
 
 
 def test_we_write_what_the_independent_encoder_writes():

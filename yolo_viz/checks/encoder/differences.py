@@ -15,7 +15,6 @@ from yolo_viz.scene.model import Scene
 
 MAPS_ACROSS = 6
 _MOST_CLASS_STRIPS = 3
-_GRID_LINE = "#80808040"
 _MOST_OUTLINES = 300
 _MOST_NAMED = 8  # more names would hide the picture
 _BOX, _OBJECT, _CLASS = (LOSSES["v1-paper"].terms[name].colour for name in ("coord", "object", "class"))
@@ -117,7 +116,7 @@ def picture_of(diagnosis: Diagnosis, scale: int) -> tuple[Scene, list[Mark]]:
     lines = [[x, 0, x, scene.height] for x in xs if 0 < x < scene.width]
     lines += [[0, y, scene.width, y] for y in ys if 0 < y < scene.height]
     return scene.model_copy(update={"grid": 1}), [
-        Mark("line", line, _GRID_LINE, dashed=False) for line in lines
+        Mark("line", line, palette.MASK, dashed=False, width=1, alpha=0.25) for line in lines
     ]
 
 

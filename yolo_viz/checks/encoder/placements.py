@@ -5,6 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from yolo_viz.checks.encoder.draft import Draft
+from yolo_viz.errors import InputError
+
+MOST_VALUES = 20_000_000
 
 
 class Placements:
@@ -117,6 +120,10 @@ class Placements:
 
 def write(draft: Draft) -> np.ndarray:
     """The draft's [slot, channel] tensor. The first object wins a shared cell, and the last an anchor."""
+    if draft.setup.slots.count * draft.setup.depth > MOST_VALUES:
+        raise InputError(
+            f"the target would hold over {MOST_VALUES:,} values; give the layout a smaller input size"
+        )
     placements = Placements(draft)
     nudged = np.arange(len(placements.slots)) >= len(draft.corners)
     cost = -1 - placements.objects if draft.setup.layout.anchors else np.zeros(len(nudged))

@@ -11,6 +11,7 @@ _CSS = """
 [class*="st-key-encoder_upload"] [data-testid="stFileUploaderDropzoneInstructions"] { display: none }
 .st-key-encoder_set_up { column-gap: 2rem }
 .st-key-encoder_page .yv-still { --left: 36% }
+.st-key-encoder_lined .yv-left .yv-axis { display: none }
 """
 
 

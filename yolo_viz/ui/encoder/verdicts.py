@@ -36,8 +36,9 @@ def show_verdict(
             offer_scene(diagnosis.better_scene, "Download a scene that can", "encoder_better_scene")
 
 
-def show_comparison(diagnosis: Diagnosis, whose: str | None, bar: DeltaGenerator) -> None:
+def show_comparison(diagnosis: Diagnosis, whose: str | None) -> None:
     """With no `whose`, the tensor is our own and there is nothing to compare it with."""
+    maps, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
     scale = _pick_scale(diagnosis, bar)
     pages = channel_pages(diagnosis)
     page = bar.selectbox(
@@ -51,9 +52,10 @@ def show_comparison(diagnosis: Diagnosis, whose: str | None, bar: DeltaGenerator
     rows = comparison_rows(diagnosis, whose or "", page, scale)
     scene, lines = picture_of(diagnosis, scale)
     marks = lines + decoded_marks(diagnosis) if whose else lines
-    show_panels(scene, rows if whose else _in_two_rows(rows[1]), marks, "encoder_maps")
+    with maps.container(key="encoder_lined" if lines else None):
+        show_panels(scene, rows if whose else _in_two_rows(rows[1]), marks, "encoder_maps")
     if whose:
-        st.caption(
+        bar.caption(
             "Solid boxes are the scene's. Dashed ones are decoded from the tensor, in red where wrong."
         )
     if diagnosis.differs.any():
