@@ -10,9 +10,7 @@ from yolo_viz import limits
 from yolo_viz.checks.encoder.probes import revealing_scenes
 from yolo_viz.checks.encoder.setup import PAPER_GRID, grid_of
 from yolo_viz.datasets import names
-from yolo_viz.datasets.dataset import Dataset
-from yolo_viz.datasets.scenes import v1_scene
-from yolo_viz.datasets.targets import Target
+from yolo_viz.datasets.scenes import image_scene
 from yolo_viz.errors import InputError
 from yolo_viz.io.json_files import validate
 from yolo_viz.layouts.layout import Layout
@@ -147,15 +145,9 @@ def _dataset_image(choice: DeltaGenerator) -> Picked | None:
     )
     if key not in dataset.index_of:
         raise InputError(f"the set has no image '{key}'" if key else "the set has no image that opens")
-    scene = v1_scene(dataset, dataset.image(dataset.index_of[key]), Target(), all_classes=True)
-    return _numbered_as_in(dataset, scene)
-
-
-def _numbered_as_in(dataset: Dataset, scene: Scene) -> Picked:
-    """Indices in label files are an encoder's own. Names and COCO's ids leave it a choice."""
-    numbers, classes = dataset.class_numbers, [name[: limits.CLASS_NAME_LENGTH] for name in dataset.classes]
-    if not classes:
+    scene = image_scene(dataset, dataset.image(dataset.index_of[key]), own_numbers=True)
+    # Indices in label files are an encoder's own. Bare names, and ids such as COCO's, leave it a choice.
+    numbers, classes = dataset.class_numbers, dataset.classes
+    if not classes or numbers == tuple(range(len(classes))) or tuple(map(str, numbers or ())) == classes:
         return Picked(scene)
-    if numbers and list(map(str, numbers)) == classes and max(numbers) < limits.CLASSES:
-        return Picked(_with_classes(scene, _with_count((), max(numbers) + 1)))
-    return Picked(_with_classes(scene, classes), numbers == tuple(range(len(classes))))
+    return Picked(_with_classes(scene, [name[: limits.CLASS_NAME_LENGTH] for name in classes]), False)

@@ -75,9 +75,9 @@ export class CanvasPen extends Pen {
     this.#font = null;
   }
 
-  #use({ fill, alpha = 1 }) {
+  #use({ fill, alpha }) {
     if (fill) this.context.fillStyle = fill;
-    this.context.globalAlpha = alpha;
+    this.context.globalAlpha = alpha ?? 1;
     return this.context;
   }
 }
