@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.homework.solution import corners, iou
 from tests.homework.solution import loss as right
 from yolo_viz import InputError, assert_loss, check_loss
 from yolo_viz.checks.homework.assignment import LAYOUT
@@ -96,6 +97,21 @@ def test_what_cannot_be_rebuilt_is_not_named(loss, clue):
     report = check_loss(loss, LAYOUT)
     assert (report.findings, report.scale, bool(report)) == (["unexplained"], None, False)
     assert clue in report.verdict
+
+
+def test_a_target_taken_from_another_object_is_not_explained():
+    def best_of_any_object(prediction, target):
+        extra = 0.0
+        for image, row, column in np.argwhere(target[..., 4]):
+            boxes = prediction[image, row, column, :10].reshape(2, 5)
+            shifts = np.pad(np.argwhere(target[image, ..., 4])[:, ::-1] - [column, row], [(0, 0), (0, 23)])
+            fits = iou(corners(boxes), corners(target[image][target[image, ..., 4] > 0] + shifts))
+            own = fits[:, ~shifts.any(1)][:, 0]
+            confidence = boxes[own.argmax(), 4]
+            extra += (confidence - fits[own.argmax()].max()) ** 2 - (confidence - own.max()) ** 2
+        return right(prediction, target) + extra / len(target) / 20  # faint enough to hide in a crowd
+
+    assert check_loss(best_of_any_object, LAYOUT).findings == ["unexplained"]
 
 
 def test_an_assertion_fails_on_a_fault_that_is_not_accepted():

@@ -62,7 +62,7 @@ def fails_on_negative_sizes(loss: UserLoss, batch: Batch) -> bool:
 def _described(batch: Batch) -> str:
     counts = batch.has_object.sum(-1).tolist()
     if len(counts) == 1:
-        return "an image with one object"
+        return f"an image with {counts[0]} object{'s' * (counts[0] != 1)}"
     return f"a batch of images with {', '.join(map(str, counts[:-1]))} and {counts[-1]} objects"
 
 

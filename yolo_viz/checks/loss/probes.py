@@ -46,7 +46,8 @@ def centred_probes(layout: LossLayout, rng: Generator) -> Batch:
     """
     count, boxes = 600, layout.boxes_per_cell
     batch = _one_object(layout, count, rng.uniform([0.05, 0.05, 0.6, 0.6], [0.2, 0.2, 0.8, 0.8], (count, 4)))
-    spread = np.resize([0.005, 0.03, 0.15, 0.5, 0.65, 0.65], count)[:, None, None]
+    spread = np.resize([0.005, 0.03, 0.15, 0.5, 0.65, 0.65], (boxes, count)).T[..., None]
+    spread[5::6, 0] = 0.005
     batch.boxes[:, OBJECT, :, 2:] *= 1 + spread * rng.uniform(-1, 0.35, (count, boxes, 2))
     batch.confidence[:, OBJECT] = rng.permuted(np.tile(np.linspace(0.15, 0.85, boxes), (count, 1)), axis=1)
     batch.confidence[:, OBJECT] += rng.uniform(-0.04, 0.04, (count, boxes))
@@ -102,7 +103,18 @@ def random_batches(layout: LossLayout, formula: Formula, rng: Generator) -> Iter
     crowd = min(layout.grid**2 * 2 // 3, 40)
     for objects in ([1], [2, 0, 3], [crowd, 1], [3, crowd // 2, 0, 1]):
         for is_loud in (False, True):
-            yield _random_batch(layout, formula, rng, objects, is_loud)
+            yield _clear_of_the_ignored_overlap(_random_batch(layout, formula, rng, objects, is_loud))
+    yield _clear_of_the_ignored_overlap(_neighbours(layout))
+
+
+def _neighbours(layout: LossLayout) -> Batch:
+    """A small object whose boxes fit the large one beside it, which a crowd would show only faintly."""
+    batch, count = Batch.quiet(layout, 1), layout.boxes_per_cell
+    batch.has_object[0, :2] = True
+    batch.truth[0, :2] = [[0.1, 0.1, 0.3, 0.3], [0.12, 0.1, 0.9, 0.9]]
+    batch.boxes[0, :2] = np.linspace([0.13, 0.13, 0.8, 0.8], [0.13, 0.13, 0.7, 0.7], count)
+    batch.confidence[0, :2], batch.scores[0, :2, 0] = np.linspace(0.9, 0.6, count), 0.9
+    return batch
 
 
 def _random_batch(
@@ -127,6 +139,10 @@ def _random_batch(
     if not is_loud:
         batch.confidence[~batch.has_object] *= 0.01
         batch.scores[~batch.has_object] *= 0.01
+    return batch
+
+
+def _clear_of_the_ignored_overlap(batch: Batch) -> Batch:
     while (is_near := _near_the_ignored_overlap(batch)).any():
         batch.boxes[is_near, 2] *= 0.9999
     return batch
