@@ -43,8 +43,6 @@ class Grid:
         width, height = size
         return cls(-(-height // stride), -(-width // stride), 1, np.full(2, stride, np.float32))
 
-    v1, v4 = stretched, strided  # TEMPORARY
-
     @property
     def cell_size(self) -> tuple[float, float]:
         """Width and height in pixels, on one image."""
@@ -126,15 +124,3 @@ class Resize:
 
 
 RESIZES = {"stretch": Resize.stretch, "letterbox": Resize.letterbox}
-
-
-def round_trip(labels: ArrayLike, resize: Resize, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
-    """Resize one image's [object, 5] labels, encode them on `grid` (over the resized image), and come back.
-
-    Returns the decoded labels in the image's own pixels, and which of `labels` they are.
-    """
-    objects = np.array(labels, np.float64).reshape(-1, 5)
-    objects[:, :4] = resize.apply(objects[:, :4])
-    decoded = grid.decode(grid.encode(objects))
-    decoded[:, :4] = resize.undo(decoded[:, :4])
-    return decoded, grid.kept(objects[:, :4])

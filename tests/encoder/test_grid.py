@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from yolo_viz.geometry import RESIZES, Grid, Resize, round_trip
+from yolo_viz.geometry import RESIZES, Grid, Resize
 
 
 def random_labels(rng, count, size):
@@ -14,10 +14,10 @@ def random_labels(rng, count, size):
 @pytest.mark.parametrize(
     ("grid", "box", "cell"),
     [
-        (Grid.v1(7, (700, 350)), (500, 60, 560, 80), (1, 5)),
-        (Grid.v1(7, (700, 350)), (180, 40, 220, 60), (1, 2)),  # on a border: the later cell
-        (Grid.v1(7, (700, 350)), (690, -30, 750, 10), (0, 6)),  # outside: the nearest
-        (Grid.v4(32, (200, 100)), (190, 94, 200, 100), (3, 6)),  # the overhanging cells
+        (Grid.stretched(7, (700, 350)), (500, 60, 560, 80), (1, 5)),
+        (Grid.stretched(7, (700, 350)), (180, 40, 220, 60), (1, 2)),  # on a border: the later cell
+        (Grid.stretched(7, (700, 350)), (690, -30, 750, 10), (0, 6)),  # outside: the nearest
+        (Grid.strided(32, (200, 100)), (190, 94, 200, 100), (3, 6)),  # the overhanging cells
     ],
 )
 def test_centre_cell(grid, box, cell):
@@ -26,7 +26,7 @@ def test_centre_cell(grid, box, cell):
 
 def test_first_box_of_each_image_keeps_its_cell():
     boxes = [(0, 0, 10, 10), (50, 0, 60, 10), (2, 2, 8, 8), (2, 2, 8, 8), (50, 0, 60, 10)]
-    grid = Grid.v1(7, [(70, 70)] * 3 + [(700, 700)] * 2)
+    grid = Grid.stretched(7, [(70, 70)] * 3 + [(700, 700)] * 2)
     assert grid.keepers(boxes, [0, 0, 0, 1, 1]).tolist() == [0, 1, 0, 3, 3]
     assert grid.kept(boxes, [0, 0, 0, 1, 1]).tolist() == [True, True, False, True, False]
 
@@ -44,11 +44,16 @@ def test_letterbox_centres_the_image_between_bars():
     seed=st.integers(0, 2**32),
     count=st.integers(0, 30),
     resizing=st.sampled_from(list(RESIZES)),
-    grid=st.sampled_from([Grid.v1(7, (416, 320)), Grid.v4(32, (416, 320)), Grid.v4(48, (416, 320))]),
+    grid=st.sampled_from(
+        [Grid.stretched(7, (416, 320)), Grid.strided(32, (416, 320)), Grid.strided(48, (416, 320))]
+    ),
 )
 def test_round_trip_returns_exactly_the_kept_boxes(seed, count, resizing, grid):
     rng = np.random.default_rng(seed)
     size = rng.integers(50, 900, 2)
     labels = random_labels(rng, count, size)
-    decoded, kept = round_trip(labels, RESIZES[resizing](size, (416, 320)), grid)
+    resize = RESIZES[resizing](size, (416, 320))
+    resized = np.column_stack([resize.apply(labels[:, :4]), labels[:, 4]])
+    decoded, kept = grid.decode(grid.encode(resized)), grid.kept(resized[:, :4])
+    decoded[:, :4] = resize.undo(decoded[:, :4])
     assert sorted(decoded.round(2).tolist()) == sorted(labels[kept].tolist())

@@ -31,7 +31,7 @@ def record_of(loss, labels):
 def test_v1_target_fills_the_cells_of_the_response_mask(seed, size, cells):
     loss, grid = (
         LossSettings(loss="v1-paper", width=size[0], height=size[1], grid=cells),
-        Grid.v1(cells, size),
+        Grid.stretched(cells, size),
     )
     labels = crowded_labels(seed, loss.cell_sizes[0], size)
     response = record_of(loss, labels).response.numpy()[0, ..., 0]  # [object, row, column]
@@ -46,7 +46,7 @@ def test_v4_grids_keep_the_objects_that_the_loss_keeps(seed, size, strides):
     loss = LossSettings(loss="v4-luoyi", width=size[0], height=size[1], strides=strides)
     labels = crowded_labels(seed, (strides[0],) * 2, size)
     for stride, shape, scale in zip(strides, loss.grids, record_of(loss, labels).scales, strict=True):
-        grid = Grid.v4(stride, size)
+        grid = Grid.strided(stride, size)
         assert (grid.rows, grid.columns) == shape
         assert np.array_equal(grid.kept(labels[:, :4]), scale.kept.numpy()[0, :, 0])
         assert np.array_equal(np.column_stack(grid.centre_cells(labels[:, :4])), scale.cell.numpy()[0, :, 1:])

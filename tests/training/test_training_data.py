@@ -54,7 +54,7 @@ def test_generated_shapes_are_seeded_and_none_is_lost_to_a_shared_cell(seed, ste
     for rows in labels:
         boxes = rows[rows[:, 4] >= 0, :4]
         assert len(boxes) and boxes.min() >= 0 and boxes.max() <= 448
-        assert Grid.v1(7, (448, 448)).kept(boxes).all()
+        assert Grid.stretched(7, (448, 448)).kept(boxes).all()
 
 
 @given(seeds, st.sampled_from([(480, 180), (120, 45), (112, 112)]))
@@ -62,7 +62,7 @@ def test_a_captchas_boxes_hold_ink_and_a_cell_each(seed, size):
     image, rows = random_captcha(Random(seed), size)
     boxes, grey = np.array(rows)[:, :4], np.asarray(image.convert("L"))
     assert 4 <= len(rows) <= 6 and boxes.min() >= 0 and boxes.max() <= 1
-    assert Grid.v4(32, (480, 180)).kept(boxes * (480, 180, 480, 180)).all()
+    assert Grid.strided(32, (480, 180)).kept(boxes * (480, 180, 480, 180)).all()
     for x0, y0, x1, y1 in np.rint(boxes * (size * 2)).astype(int):
         assert (grey[y0:y1, x0:x1] < 180).mean() > 0.1
 

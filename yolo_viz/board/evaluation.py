@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from yolo_viz.families.targets import targets_of
 from yolo_viz.families.tensors.result import Result, total_and_gradient
 from yolo_viz.networks.shipped import predict_scene
 from yolo_viz.scene.model import Scene
@@ -27,11 +28,13 @@ def evaluate(scene: Scene, prediction: list[np.ndarray] | None = None) -> Evalua
 
 def descend(scene: Scene, steps: int = 1, rate: float | None = None, *, packed: bool = False) -> Scene:
     """Gradient descent on the prediction itself, with no network: it goes where the loss wants it."""
-    prediction, labels = scene_prediction(scene, predict_scene), scene.labels
+    prediction, labels, targets = scene_prediction(scene, predict_scene), scene.labels, targets_of(scene)
     rate = scene.family.descent_rate if rate is None else rate
     for _ in range(steps):
         slopes = total_and_gradient(scene, labels, prediction)[1]
         moves = [-rate * slope.clip(-_STEEPEST, _STEEPEST) for slope in slopes]
+        for move in moves:
+            targets.tame(targets.parts(move))
         # An IoU peaks in a sharp point, which steps of one length would jump over for ever.
         for _ in range(2):
             slopes = total_and_gradient(scene, labels, list(map(np.add, prediction, moves)))[1]

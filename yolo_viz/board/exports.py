@@ -10,10 +10,13 @@ import numpy as np
 from yolo_viz.board.evaluation import Evaluation
 from yolo_viz.errors import InputError
 from yolo_viz.families.tensors.presenter import present
+from yolo_viz.io.pictures import to_data_url
 from yolo_viz.plots import palette
+from yolo_viz.plots.boxed_picture import STYLE, Outline, Photo, boxed_picture
 from yolo_viz.plots.heatmaps import heatmap_fields, heatmap_figure
 from yolo_viz.plots.panels import panels_of
 from yolo_viz.scene.model import Scene
+from yolo_viz.scene.shapes import scene_picture
 from yolo_viz.scene.view import View
 
 if TYPE_CHECKING:
@@ -23,7 +26,7 @@ _REPORT_STYLE = """
 body { font: 16px system-ui, sans-serif; margin: 2em auto; max-width: 1500px; padding: 0 1em }
 h1 { font-size: 1.4em }
 .top { display: flex; flex-wrap: wrap; gap: 3em; align-items: start }
-.top svg { width: 440px; max-height: 600px }
+.top figure { width: 520px; max-width: 100% }
 td { padding: .15em 1em .15em 0 }
 pre { white-space: pre-wrap; word-break: break-all }
 """
@@ -78,7 +81,8 @@ def html_report(evaluation: Evaluation) -> str:
         figure = to_html(heatmap_fields(maps), include_plotlyjs=scale == 0, full_html=False, validate=False)
         notes = _table([[panel.title, panel.name, panel.note] for panel in panels_of(maps)])
         sections.append(f"<h2>{rows}×{columns} grid</h2>{figure}{notes}")
-    flags = present(evaluation, View()).flags()
+    by_scale = [present(evaluation, View(scale=scale)).flags() for scale in range(len(scene.grids))]
+    flags = [min(own, key=lambda flag: flag.lost) for own in zip(*by_scale, strict=True)]  # lost on all
     boxes = [
         [
             f"#{index}",
@@ -88,13 +92,14 @@ def html_report(evaluation: Evaluation) -> str:
         ]
         for index, (box, flag) in enumerate(zip(scene.boxes, flags, strict=True))
     ]
+    picture = _picture(scene, [flag.lost for flag in flags])
     settings = [[f"weight of {term}", f"{weight:g}"] for term, weight in scene.term_weights.items()]
     settings += [[scene.family.switches[name].title, side] for name, side in scene.switch_sides.items()]
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{scene.loss} report</title>'
-        f"<style>{_REPORT_STYLE}</style><h1>{escape(_equation(evaluation))}</h1>"
+        f"<style>{STYLE}{_REPORT_STYLE}</style><h1>{escape(_equation(evaluation))}</h1>"
         f"<p>{escape(scene.family.variants[scene.loss].about)}</p>"
-        f'<div class="top">{_picture(scene)}{_table(boxes)}{_table(settings)}</div>{"".join(sections)}'
+        f'<div class="top">{picture}{_table(boxes)}{_table(settings)}</div>{"".join(sections)}'
         f"<details><summary>Scene file</summary><pre>{escape(scene.to_json())}</pre></details></html>"
     )
 
@@ -109,20 +114,15 @@ def _table(rows: list[list[str]]) -> str:
     return f"<table>{''.join(lines)}</table>"
 
 
-def _picture(scene: Scene) -> str:
-    size, (cell_w, cell_h) = f'width="{scene.width}" height="{scene.height}"', scene.cell_sizes[0]
-    line = 'fill="none" vector-effect="non-scaling-stroke"'
-    grid = [f"M{column * cell_w} 0V{scene.height}" for column in range(scene.grids[0][1])]
-    grid += [f"M0 {row * cell_h}H{scene.width}" for row in range(scene.grids[0][0])]
-    parts = [f'<rect {size} fill="#f1f3f6"/>']
-    if scene.picture:
-        parts.append(f'<image {size} preserveAspectRatio="none" href="{escape(scene.picture)}"/>')
-    parts.append(f'<path d="{"".join(grid)}" stroke="{palette.MASK}" {line}/>')
-    for index, box in enumerate(scene.boxes):
-        (x0, y0, x1, y1), colour = box.xyxy, palette.class_colour(box.class_index)
-        parts.append(f'<path d="M{x0} {y0}H{x1}V{y1}H{x0}Z" stroke="{colour}" stroke-width="3" {line}/>')
-        parts.append(
-            f'<text x="{x0}" y="{y0}" dx=".3em" dy="1.1em" font-size="{scene.width / 30}">#{index}</text>'
+def _picture(scene: Scene, lost: list[bool]) -> str:
+    outlines = [
+        Outline(
+            box.xyxy,
+            f"#{index} {scene.classes[box.class_index]}",
+            palette.FAULT if lost[index] else palette.class_colour(box.class_index),
         )
-    frame = f'viewBox="0 0 {scene.width} {scene.height}" role="img" aria-label="The scene"'
-    return f"<svg {frame}>{''.join(parts)}</svg>"
+        for index, box in enumerate(scene.boxes)
+    ]
+    photo = Photo(scene.picture or to_data_url(scene_picture(scene, (448, 448))), "The scene")
+    size = (scene.width, scene.height)
+    return boxed_picture(photo, size, outlines, escape(scene.staleness), scene.cell_sizes[0], centres=True)

@@ -134,10 +134,6 @@ class Family(ABC):
         first = {name: next(iter(switch.sides)) for name, switch in self.switches.items()}
         return first | self.variants[loss].switches
 
-    @property
-    def side(self) -> int:  # TEMPORARY
-        return self.image_size
-
 
 def _form_field(name: str, schema: dict[str, Any]) -> dict[str, Any]:
     value = schema.get("anyOf", [schema])[0]

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
 from yolo_viz import limits
 from yolo_viz.families import FAMILIES, LOSSES
-from yolo_viz.families.family import Family, ScaleAnchors  # noqa: F401 TEMPORARY
+from yolo_viz.families.family import Family
 from yolo_viz.io.json_files import FieldError
 from yolo_viz.io.stored import Name, Pixels, Stored
 
@@ -18,7 +18,6 @@ _SEEN_IN_THE_GRID = ("grid", "boxes_per_cell", "strides", "anchors")
 
 ClassName = Annotated[str, StringConstraints(min_length=1, max_length=limits.CLASS_NAME_LENGTH)]
 Value = TypeVar("Value")
-Record, Side = Stored, Pixels  # TEMPORARY
 
 
 def _default_size(fields: dict[str, Any]) -> int:

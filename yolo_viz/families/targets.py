@@ -94,6 +94,9 @@ class Targets(ABC):
                 part[(0, 0, *place)] = f"{name} {place[-1]}"
         return names.ravel().tolist()
 
+    def tame(self, moves: Parts) -> None:  # noqa: B027
+        """Shorten a step of descent for any values that are far more sensitive than the rest."""
+
     def usual_sizes(self, scale: int) -> np.ndarray:
         """[slot, 2]: the width and height that each slot of a cell predicts when it sees nothing."""
         return np.array(self.settings.anchors[scale])

@@ -61,6 +61,7 @@ def _trace(panel: Panel, x: list[float], y: list[float], ink: str) -> dict[str, 
         [0.5, palette.tint(palette.MASK, 0.06)],
         zero_to_high[1],
     ]
+    bar = {"x": x[1], "xpad": 4, "y": y[0], "yanchor": "bottom", "len": y[1] - y[0], "thickness": 8}
     trace = {
         "type": "heatmap",
         "name": panel.name,
@@ -70,18 +71,16 @@ def _trace(panel: Panel, x: list[float], y: list[float], ink: str) -> dict[str, 
         "zmin": panel.low,
         "zmax": panel.high,
         "colorscale": signed if panel.low < 0 else zero_to_high,
-        "colorbar": {
-            "x": x[1],
-            "xpad": 4,
-            "y": y[0],
-            "yanchor": "bottom",
-            "len": y[1] - y[0],
-            "thickness": 8,
-        },
+        "colorbar": bar,
         "customdata": places,
         "hoverongaps": False,
         "hovertemplate": "%{customdata}, column %{x}<br>%{z:.5g}<extra></extra>",
     }
+    if panel.categories:
+        count, colours = len(panel.categories), panel.categories.values()
+        steps = [[(index + end) / count, colour] for index, colour in enumerate(colours) for end in (0, 1)]
+        key = {"tickvals": list(range(1, count + 1)), "ticktext": [*panel.categories], "tickangle": 90}
+        return trace | {"zmin": 0.5, "zmax": count + 0.5, "colorscale": steps, "colorbar": bar | key}
     if values.size <= _MOST_LABELLED:
         text = [[number(value) if value else "" for value in line] for line in values.tolist()]
         trace |= {"text": text, "texttemplate": "%{text}", "textfont": {"color": ink}}

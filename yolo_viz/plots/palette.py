@@ -5,17 +5,6 @@ CLASS_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#999933
 # Terms that do the same job share a hue in every family.
 CLASS_TERM, OBJECT_TERM, BACKGROUND_TERM = "#aa4499", "#1a9850", "#d9730d"
 BOX_TERM, SECOND_BOX_TERM = "#3377dd", "#5aa9c9"
-# TEMPORARY
-TERM_COLOURS = {
-    "class": "#aa4499",
-    "object": "#1a9850",
-    "noobject": "#d9730d",
-    "coord": "#3377dd",
-    "cls": "#aa4499",
-    "confidence": "#1a9850",
-    "unconfidence": "#d9730d",
-    "boxes": "#3377dd",
-}
 
 MASK = "#8696b0"
 IDLE = "#b9c3d3"  # a state that most cells are in

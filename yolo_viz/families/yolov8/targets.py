@@ -33,6 +33,11 @@ class V8Targets(Targets):
             remedy="Move the box onto the image." if reach else grow,
         )
 
+    def tame(self, moves: Parts) -> None:
+        if self.settings.reg_max == 1:  # a distance itself moves the box, where a bin only tilts a histogram
+            for side in moves.box.values():
+                side /= 50
+
     def usual_sizes(self, scale: int) -> np.ndarray:
         return np.full((1, 2), _USUAL_CELLS * self.settings.strides[scale])
 
