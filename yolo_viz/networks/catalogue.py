@@ -74,7 +74,7 @@ NETWORKS = {
     "small": Network(
         "Small, convolutional head",
         "A few convolutions on a small picture. Learns in seconds.",
-        optimiser="adam", rates={"adam": 5e-3, "momentum": 5e-3, "muon": 2e-2}, batch=32, weight_decay=1e-5,
+        optimiser="muon", rates={"adam": 5e-3, "momentum": 5e-3, "muon": 2e-2}, batch=32, weight_decay=1e-5,
         disk_bytes=30 * _MEGABYTE, memory_bytes=200 * _MEGABYTE, memory_bytes_a_pixel=300,
     ),
     "small-fc": Network(
@@ -87,7 +87,7 @@ NETWORKS = {
     "resnet18": Network(
         "Pretrained ResNet-18, frozen",
         "ImageNet features under a small head, for small sets of photographs. Fetches 47 MB on first use.",
-        optimiser="adam", rates={"adam": 3e-3, "momentum": 3e-3, "muon": 1e-2}, batch=16, weight_decay=5e-5,
+        optimiser="muon", rates={"adam": 3e-3, "momentum": 3e-3, "muon": 1e-2}, batch=16, weight_decay=5e-5,
         disk_bytes=120 * _MEGABYTE, memory_bytes=1300 * _MEGABYTE, memory_bytes_a_pixel=100,
         stride=COARSE_STRIDE,
     ),

@@ -18,7 +18,7 @@ from yolo_viz.training.data import generated_data
 from yolo_viz.training.settings import RunSettings
 from yolo_viz.training.sources import load_data
 
-STEPS = 1500
+STEPS = 900
 # YOLOv4's own 0.1, spread over every background cell, leaves ghosts in the cells around an object.
 _TERM_WEIGHTS = {"unconfidence": 5.0}
 
@@ -42,7 +42,7 @@ def rebuild_model(family: Family) -> None:
 
     loss = shipped.trained_with(family)
     weights = {term: weight for term, weight in _TERM_WEIGHTS.items() if term in family.terms}
-    settings = RunSettings(loss=loss.loss, steps=STEPS, batch=16, optimiser="muon")
+    settings = RunSettings(loss=loss.loss, steps=STEPS, batch=16)
     data = generated_data(loss.replace(weights=weights).for_training(), drawn_shapes, shipped.STRIDE)
     with contextlib.closing(
         Session(settings, data, choose_placement(settings.batch, heavy=False))
