@@ -25,12 +25,12 @@ def main(arrays: str, side: int, classes: int) -> None:
     model = DetectionModel("yolov8n.yaml", nc=classes, verbose=False).train()
     model.args = get_cfg()
     criterion = model.init_criterion()
-    # What its head returns, with our values: the scales already joined, channels first.
-    prediction = model(torch.zeros(images, 3, side, side))
+    # What its head returns, with our values: the scales already joined, channels first. As on our side no
+    # network runs, whose freed memory would spare the loss its page faults.
     joined = torch.cat([output.flatten(1, 3) for output in outputs], 1).permute(0, 2, 1)
     leaves = {"scores": joined[:, :classes], "boxes": joined[:, classes:]}
     leaves = {name: values.contiguous().requires_grad_() for name, values in leaves.items()}
-    prediction = {"feats": [features.detach() for features in prediction["feats"]], **leaves}
+    prediction = {"feats": [torch.zeros(images, 1, *output.shape[1:3]) for output in outputs], **leaves}
     for _ in sys.stdin:
         start = time.perf_counter()
         total = criterion(prediction, batch)[0].sum()

@@ -15,7 +15,7 @@ CASES = {
     for path in sorted((Path(__file__).parent.parent / "golden").glob("*.json"))
     for case in json.loads(path.read_text())["cases"]
 }
-EXACT = {"objects", "response", "I", "no_I", "kept", "cell", "mask"}
+EXACT = {"objects", "response", "I", "no_I", "kept", "cell", "mask", "positives"}
 
 
 def assert_matches(got, want, key=""):
@@ -43,7 +43,7 @@ def printed(tmp_path_factory):
 
 
 def test_every_case_is_here():
-    assert len(CASES) == 24 + 10 + 12
+    assert len(CASES) == 24 + 10 + 12 + 8 + 8 + 10
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -57,7 +57,7 @@ def test_the_servers_graph_gives_them_too(compiled, name):
     evaluation = evaluate(Scene(**CASES[name]["scene"]))
     assert_matches(evaluation.terms, expected["terms"])
     assert_matches(
-        evaluation.gradient if "scales" in expected else evaluation.gradient[0],
+        evaluation.scene.as_stored(evaluation.gradient),
         expected["gradient"],
         "gradient",
     )

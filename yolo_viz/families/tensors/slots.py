@@ -1,7 +1,5 @@
 """What YOLOv3, YOLOv5 and YOLOv8 share. A slot is one anchor of one cell, and predicts one box."""
 
-from collections.abc import Callable
-
 import tensorflow as tf
 
 
@@ -10,13 +8,7 @@ def bce(logit: tf.Tensor, target: tf.Tensor | float) -> tf.Tensor:
 
     The binary cross-entropy. Its gradient is σ(z) − t.
     """
-    return softplus(logit) - target * logit
-
-
-@tf.custom_gradient
-def softplus(z: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], tf.Tensor]]:
-    """ln(1 + exp(z)). Unlike `tf.nn.softplus`, XLA sums this without first storing it, in half the time."""
-    return tf.maximum(z, 0) + tf.math.log1p(tf.exp(-tf.abs(z))), lambda upstream: upstream * tf.sigmoid(z)
+    return tf.nn.softplus(logit) - target * logit
 
 
 def address(*axes: tf.Tensor) -> tf.Tensor:

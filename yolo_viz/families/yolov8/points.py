@@ -41,7 +41,7 @@ def joined(grids: Sequence[tf.Tensor]) -> tf.Tensor:
 def own_class_logits(outputs: Sequence[tf.Tensor], labels: Labels) -> tf.Tensor:
     """[batch, object, point]: each point's logit for each object's class."""
     scales = [tf.gather(output, labels.class_index, axis=4, batch_dims=1) for output in outputs]
-    return tf.transpose(joined(scales), [0, 2, 1])
+    return tf.concat([tf.transpose(joined([scale]), [0, 2, 1]) for scale in scales], axis=-1)
 
 
 def gather_points(outputs: Sequence[tf.Tensor], points: Points) -> tf.Tensor:
