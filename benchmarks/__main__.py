@@ -17,6 +17,7 @@ def main() -> None:
 
     benchmarks = {
         "loss": [],
+        "frames": [],
         "board": [],
         "interactions": [],
         "classroom": [],
