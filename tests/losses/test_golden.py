@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from yolo_viz import Scene, evaluate
+from yolo_viz.cli.loss import _print_tables
 
 CASES = {
     f"{path.stem}-{case['name']}": case
@@ -60,4 +61,16 @@ def test_the_servers_graph_gives_them_too(compiled, name):
         evaluation.scene.as_stored(evaluation.gradient),
         expected["gradient"],
         "gradient",
+    )
+
+
+def test_the_table_names_turned_switches_a_stale_prediction_and_lost_objects(compiled, capsys):
+    boxes = [{"xyxy": [10, 10, 50, 40]}, {"xyxy": [20, 10, 44, 50], "class": 1}]
+    scene = Scene(switches={"shared_cell": "paper"}, boxes=boxes, recipe={"truth": boxes[:1]})
+    _print_tables(Path("a.json"), evaluate(scene))
+    printed = " ".join(capsys.readouterr().out.split())
+    assert printed.startswith('a.json: v1-nilboy (Shared cell: paper), 448x448 px The "near" prediction was')
+    assert (
+        "#1 rectangle nothing dropped #1: Cell (0, 0) of this grid learns only its first object, #0."
+        in printed
     )

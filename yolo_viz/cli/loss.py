@@ -9,6 +9,8 @@ import typer
 from yolo_viz.errors import InputError
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
     from yolo_viz.board.evaluation import Evaluation
 
 
@@ -46,9 +48,6 @@ def _print_tables(path: Path, evaluation: "Evaluation") -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    from yolo_viz.families.tensors.presenter import present
-    from yolo_viz.scene.view import View
-
     scene, console = evaluation.scene, Console(markup=False, highlight=False, emoji=False)
     console.print(f"{path}: {scene.caption}, {scene.width}x{scene.height} px", style="bold", soft_wrap=True)
     if scene.staleness:
@@ -58,24 +57,35 @@ def _print_tables(path: Path, evaluation: "Evaluation") -> None:
         terms.add_row(name, f"{scene.term_weights[name]:g}", f"{value:.4f}")
     terms.add_row("total", "", f"{evaluation.total:.4f}", style="bold")
     console.print(terms)
-    objects = Table("object", "class", "grid", "cell", "answered by", "best fit", "", box=SIMPLE)
-    pairs, reasons = evaluation.assignment, []
-    for scale, (rows, columns) in enumerate(scene.grids):
-        presenter = present(evaluation, View(scale=scale))
-        for index, (centre, flag) in enumerate(zip(presenter.cells()[0], presenter.flags(), strict=True)):
-            own = pairs.where((pairs.object == index) & (pairs.scale == scale))
-            cells = sorted(set(zip(own.row.tolist(), own.column.tolist(), strict=True)))
-            slots = ", ".join(map(str, sorted(set(own.slot.tolist()))))
-            if cells or flag.label:
-                objects.add_row(
-                    f"#{index}",
-                    scene.classes[scene.boxes[index].class_index],
-                    f"{rows}x{columns}",
-                    " ".join(map(str, cells or [tuple(centre.tolist())])),
-                    f"{scene.family.slot} {slots}" if cells else "",
-                    f"{own.quality.max():.3f}" if cells else "",
-                    flag.label,
-                )
-            reasons += [f"#{index}: {flag.reason}"] * flag.lost
     if scene.boxes:
-        console.print(objects, *dict.fromkeys(reasons), sep="\n")
+        _print_objects(evaluation, console)
+
+
+def _print_objects(evaluation: "Evaluation", console: "Console") -> None:
+    """A line for each scale that learns an object or drops it, and why each lost object is lost."""
+    from rich.box import SIMPLE
+    from rich.table import Table
+
+    from yolo_viz.families.tensors.presenter import present
+    from yolo_viz.scene.view import View
+
+    scene, pairs = evaluation.scene, evaluation.assignment
+    flags = [present(evaluation, View(scale=scale)).flags() for scale in range(len(scene.grids))]
+    table = Table("object", "grid", "cell", "answered by", "best fit", "", box=SIMPLE)
+    reasons = []
+    for index, box in enumerate(scene.boxes):
+        name = f"#{index} {scene.classes[box.class_index]}"
+        if index not in pairs.object:
+            table.add_row(name, "", "", "nothing", "", flags[0][index].label)
+            reasons.append(f"#{index}: {flags[0][index].reason}")
+            continue
+        for scale, (rows, columns) in enumerate(scene.grids):
+            own, flag = pairs.where((pairs.object == index) & (pairs.scale == scale)), flags[scale][index]
+            cells = list(dict.fromkeys(zip(own.row.tolist(), own.column.tolist(), strict=True)))
+            if cells:
+                slots = f"{scene.family.slot} {', '.join(map(str, sorted(set(own.slot.tolist()))))}"
+                place = str(cells[0]) if len(cells) == 1 else f"{len(cells)} cells"
+                table.add_row(name, f"{rows}x{columns}", place, slots, f"{own.quality.max():.3f}", flag.label)
+            elif flag.lost:
+                table.add_row(name, f"{rows}x{columns}", "", "nothing", "", flag.label)
+    console.print(table, *reasons, sep="\n")

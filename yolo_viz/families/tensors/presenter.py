@@ -92,7 +92,9 @@ class Presenter(ABC):
         def flag(place: tuple[int, ...], is_kept: bool) -> Flag:
             if not is_kept:
                 return Flag(
-                    True, "dropped", f"Cell {place} learns only its first object, #{first[place]}. {remedy}"
+                    True,
+                    "dropped",
+                    f"Cell {place} of this grid learns only its first object, #{first[place]}. {remedy}",
                 )
             shared = f"Cell {place} holds {crowded[place]} centres. {remedy}"
             return Flag(False, "shares a cell", shared) if crowded[place] > 1 else Flag()
