@@ -43,7 +43,12 @@ def measure(browser: Browser, when: str, pause: float) -> None:
         seen = page.evaluate(WATCH, GOAL)
     never = float("inf")
     report(f"Start {when}: to a moving curve", seen.get("moving", never), "s", at_most=6)
-    report(f"Start {when}: to mAP {GOAL} on the live sample", seen.get("goal", never), "s", at_most=20)
+    report(
+        f"Start {when}: to mAP {GOAL} on the live sample",
+        seen.get("goal", never),
+        "s",
+        at_most=5 if pause else 20,
+    )
     report(f"Start {when}: to the score on all held-out pictures", seen.get("end", never), "s", at_most=20)
     report(f"Start {when}: that score, mAP@0.5", seen["map50"] if "end" in seen else 0, at_least=GOAL)
 

@@ -5,21 +5,24 @@ It runs those that are named, and each real set whose path is given. With neithe
 
 import argparse
 import itertools
-import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from benchmarks.report import report
 from tests.training.drawn_sets import STYLES, write_set
 from yolo_viz import Run, train
+from yolo_viz.runtime.processes import start_child, tell_child
 from yolo_viz.runtime.tensorflow_start import start_for_networks
+from yolo_viz.training.memory import memory_needed
 from yolo_viz.training.settings import RunSettings
+from yolo_viz.training.sources import load_data
 
+MODERN = ("v3", "v5", "v8")
 SCRATCH = tempfile.TemporaryDirectory()
 _numbers = itertools.count()
 
@@ -30,13 +33,11 @@ def new_folder() -> Path:
 
 def watched(settings: RunSettings, warm: bool, wanted: float) -> tuple[Run, float, float, float]:
     """A run in its own process, and the seconds to two points of a curve, to mAP `wanted` and to its end."""
-    command = [sys.executable, "-m", "yolo_viz.training.process"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+    with start_child("yolo_viz.training.process") as process:
         time.sleep(10 if warm else 0)
         began, curve, reached = time.monotonic(), np.inf, np.inf
         run = Run.create(new_folder(), settings)
-        process.stdin.write(f"{run.folder}\n".encode())
-        process.stdin.flush()
+        tell_child(process, f"{run.folder}\n".encode())
         while process.poll() is None:
             time.sleep(0.1)
             status, seconds = run.status(), time.monotonic() - began
@@ -51,7 +52,12 @@ def shapes() -> None:
     for start in ("warm", "cold"):
         run, curve, reached, end = watched(RunSettings(), start == "warm", 0.97)
         report(f"{start} start to a moving curve", curve, "s", at_most=6)
-        report(f"{start} start to mAP@0.5 of 0.97, on 64 held-out pictures", reached, "s", at_most=20)
+        report(
+            f"{start} start to mAP@0.5 of 0.97, on 64 held-out pictures",
+            reached,
+            "s",
+            at_most=5 if start == "warm" else 20,
+        )
         report(f"{start} start to the end of 600 steps, scored and saved", end, "s")
         runs.append(run)
     report("shapes, 600 steps: mAP@0.5 on 500 held-out pictures", runs[0].status().map50, at_least=0.97)
@@ -61,16 +67,17 @@ def shapes() -> None:
 
 def bare_images_per_second(settings: RunSettings) -> float:
     """The same network, loss, decay, optimiser and pictures, with nothing measured, scored or written."""
-    import keras
     import tensorflow as tf
 
     from yolo_viz import compute_loss
     from yolo_viz.networks.build import build_network
     from yolo_viz.training.data import shapes_data
+    from yolo_viz.training.optimisers import BUILDERS
 
     data = shapes_data(settings)
     size = data.input_size(settings.network)
-    model, optimiser = build_network(settings.network, data.loss, size, data.stride), keras.optimizers.Adam()
+    model = build_network(settings.network, data.loss, size, data.stride)
+    optimiser = BUILDERS[settings.optimiser]()
     optimiser.build(model.trainable_variables)
 
     @tf.function(autograph=False)
@@ -115,6 +122,43 @@ def v4() -> None:
     report("v4-tiny on shapes: cold start to the end", end, "s", at_most=60)
 
 
+def modern() -> None:
+    for loss in MODERN:
+        run, _, reached, end = watched(RunSettings(loss=loss), warm=False, wanted=0.95)
+        report(f"{loss} on shapes, 600 steps: mAP@0.5", run.status().map50, at_least=0.95)
+        report(f"{loss} on shapes: cold start to a live mAP@0.5 of 0.95", reached, "s", at_most=45)
+        report(f"{loss} on shapes: cold start to the end", end, "s", at_most=45)
+
+
+def modern_on_drawn_sets() -> None:
+    """These sets share no code with the generated shapes. 35 s of training leaves 10 for the rest."""
+    for name, style in STYLES.items():
+        pictures = write_set(new_folder(), style, {"": 250})
+        for loss in MODERN:
+            run = train(new_folder(), pictures, loss=loss, seconds=35)
+            report(f"250 drawn pictures, {name}, {loss}: mAP@0.5 in 35 s", run.status().map50, at_least=0.95)
+
+
+def memory() -> None:
+    """The queue refuses a run by its estimate, so that must not be below the truth."""
+    for fields in (
+        {"network": "nilboy", "batch": 24},
+        {"network": "csp", "batch": 32},
+        {"loss": "v8", "batch": 512},
+        {"loss": "v8", "network": "resnet18", "batch": 128},
+    ):
+        settings = RunSettings(steps=3, **fields)
+        fixed, each = memory_needed(settings, load_data(settings))
+        with start_child(
+            "yolo_viz.training.process", str(Run.create(new_folder(), settings).folder)
+        ) as child:
+            peak, process = 0, psutil.Process(child.pid)
+            while child.poll() is None:
+                peak = max(peak, process.memory_info().rss)
+                time.sleep(0.01)
+        report(f"{fields}: peak memory", peak / 2**20, "MB", at_most=(fixed + each * settings.batch) // 2**20)
+
+
 def nilboy_against_paper() -> None:
     variants = {
         "v1-paper": {},
@@ -153,9 +197,13 @@ def originals() -> None:
 
 
 def bccd(path: str) -> None:
-    report(
-        "BCCD from scratch, 60 s: mAP@0.5", train(new_folder(), path, seconds=60).status().map50, at_least=0.6
-    )
+    scores = {
+        loss: train(new_folder(), path, loss=loss, seconds=60).status().map50
+        for loss in ("v1-paper", *MODERN)
+    }
+    for loss, score in scores.items():
+        report(f"BCCD from scratch, {loss}, 60 s: mAP@0.5", score, at_least=0.6)
+    report("BCCD from scratch, 60 s: the best of them", max(scores.values()), at_least=0.85)
 
 
 def raccoon(path: str) -> None:
@@ -163,8 +211,8 @@ def raccoon(path: str) -> None:
     report("raccoon with the backbone, 30 s, features included: mAP@0.5", status.map50, at_least=0.78)
 
 
-QUICK = {check.__name__: check for check in (shapes, overhead, v4, nilboy_against_paper)}
-SLOW = {check.__name__: check for check in (drawn_sets, captchas, originals)}
+QUICK = {check.__name__: check for check in (shapes, overhead, v4, modern, nilboy_against_paper)}
+SLOW = {check.__name__: check for check in (drawn_sets, modern_on_drawn_sets, memory, captchas, originals)}
 
 
 def main() -> None:

@@ -72,6 +72,8 @@ def test_a_saved_network_is_made_of_plain_keras_layers(network, loss, tmp_path):
         ("small", {"loss": "v1-paper", "grid": 1, "boxes_per_cell": 1}),
         ("small", {"loss": "v1-paper", "grid": 15, "width": 640, "height": 100}),
         ("small", {"loss": "v4-tiny", "width": 333, "height": 50, "strides": (8, 50, 20)}),
+        ("small", {"loss": "v8", "width": 100, "height": 333}),
+        ("resnet18", {"loss": "v3", "width": 200, "height": 90}),
         ("csp", {"loss": "v4-tiny", "width": 201, "height": 70}),
     ],
 )

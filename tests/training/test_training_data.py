@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 from tests.training.drawn_sets import STYLES, write_set
-from yolo_viz import Box, InputError, Scene, read_dataset
+from yolo_viz import Box, InputError, LossSettings, Scene, read_dataset
+from yolo_viz.families import LOSSES
 from yolo_viz.geometry import Grid
 from yolo_viz.scene.shapes import paint_scene
 from yolo_viz.training.captchas import CHARACTERS, random_captcha
@@ -77,6 +78,21 @@ def test_captchas_under_v4_are_the_originals_task():
 def test_given_anchors_are_stretched_with_the_frame():
     settings = RunSettings(data="captchas", loss="v4-tiny", anchors=[[(112, 112)], [(56, 224), (224, 56)]])
     assert np.allclose(np.vstack(captcha_data(settings).loss.anchors), [(240, 90), (120, 180), (480, 45)])
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize(
+    "source", [{"data": "shapes"}, {"data": "captchas"}, {"scene": Scene(loss="v8-yolo26")}]
+)
+def test_every_loss_keeps_its_own_options_on_any_data(loss, source):
+    own = LOSSES[loss].variants[loss].options
+    made, usual = load_data(RunSettings(loss=loss, **source)).loss, LossSettings(loss=loss)
+    assert all(made.options[name] == usual.options[name] for name in {*own, "reg_max"} & set(usual.options))
+
+
+def test_yolov5s_weights_are_scaled_to_the_runs_classes_and_size():
+    weights = shapes_data(RunSettings(loss="v5", weights={"object": 2})).loss.term_weights
+    assert weights == pytest.approx({"box": 0.05, "object": 2 * (224 / 640) ** 2, "class": 0.5 * 3 / 80})
 
 
 def test_a_large_photos_scene_trains_under_the_other_family():

@@ -112,6 +112,13 @@ def test_v4_overfits_a_scene_and_logs_each_scale_with_the_boards_own_loss(tmp_pa
     assert last.total < first.total and last.scene.term_weights["cls"] == 2
 
 
+def test_a_three_scale_family_trains_and_its_snapshots_open_on_the_board(tmp_path):
+    run = train(tmp_path, SCENE, loss="v8", steps=40)
+    first, last = (yolo_viz.evaluate(run.snapshot_scene(step)) for step in (0, 40))
+    assert run.status().map50 == 1 and last.total < first.total
+    assert yolo_viz.Detector(run).plan.loss.strides == (8, 16, 32)
+
+
 def no_space(*_, **__):
     raise OSError(errno.ENOSPC, "No space left on device")
 

@@ -91,7 +91,7 @@ def _anchors_for(dataset: Dataset, loss: str) -> Anchors:
     """Fitted here: those of the Labels page may be for another set by now, or for a letterboxed square."""
     known = _fitted.setdefault(dataset, {})
     if loss not in known:
-        known[loss] = fit_anchors(dataset, FRAME_SIDE).settings.anchors
+        known[loss] = fit_anchors(dataset, FRAME_SIDE, loss=loss).settings.anchors
     return known[loss]
 
 

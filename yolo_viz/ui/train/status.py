@@ -15,7 +15,7 @@ from yolo_viz.ui.widgets import plain
 
 def show_invitation(settings: RunSettings | None) -> None:
     summary = NETWORKS[settings.network].summary if settings else ""
-    st.html(_strip("Press Start" if settings else "Choose the data", [html.escape(summary)], 0))
+    st.html(_strip("Press Start" if settings else "Choose what to train", [html.escape(summary)], 0))
 
 
 def show_status(run: Run) -> None:
