@@ -31,7 +31,7 @@ def fits_the_window(page):
 
 
 def test_a_lecturer_trains_stops_resumes_and_looks_back(page, browser, app_url):
-    status, found = page.locator(".train-status"), page.locator(".train-gallery .found")
+    status, found = page.locator(".train-status"), page.locator(".train-gallery .yvs-dashed")
     page.goto(f"{app_url}/train")
     expect(page.locator(".train-gallery img")).to_have_count(6)
     empty_chart = page.locator("canvas").first.evaluate(PIXELS)

@@ -62,8 +62,8 @@ def test_comparisons_read_the_evaluation():
 def test_boxes_lie_where_they_are_and_a_class_name_stays_text():
     gallery = Gallery((200, 100), ("<b>x</b>",), ["data:,"], [np.array([[20, 30, 100, 90, 0]])])
     html = gallery_html(gallery, [np.array([[-10, 20, 60, 50, 0.5, 0]])])
-    assert 'class="true" style="inset:30.0% 50.0% 10.0% 10.0%' in html
-    assert 'class="found" style="inset:20.0% 70.0% 50.0% 0.0%' in html
+    assert re.search(r'yvs-faint" [^>]*left:10.00%;top:30.00%;width:40.00%;height:60.00%', html)
+    assert re.search(r'yvs-dashed" [^>]*left:0.00%;top:20.00%;width:30.00%;height:30.00%', html)
     assert "&lt;b&gt;x&lt;/b&gt; 0.50" in html
 
 
@@ -72,7 +72,7 @@ def test_a_crowded_picture_labels_only_the_best_detection_of_each_class():
     found = np.array([[20, 20, 40, 40, 0.9 - rank / 100, rank == 11] for rank in range(12)])
 
     def always_shown(rows):
-        return re.findall(r'<span class="">(.*?)<', gallery_html(gallery, [rows]))
+        return re.findall(r'"yvs-box yvs-dashed"[^>]*><span>(.*?)<', gallery_html(gallery, [rows]))
 
     assert always_shown(found) == ["rare 0.79", "common 0.90"]
     assert len(always_shown(found[:8])) == 8

@@ -23,8 +23,10 @@ def weights_of(session):
     )
 
 
-def trained(devices, policy="float32"):
-    session = Session(SETTINGS, shapes_data(SETTINGS), Placement(devices, policy, ""))
+def trained(devices, policy="float32", optimiser="momentum"):
+    session = Session(
+        SETTINGS.replace(optimiser=optimiser), shapes_data(SETTINGS), Placement(devices, policy, "")
+    )
     before = weights_of(session)
     steps = [session.step(step, 0.5) for step in range(2)]
     return session, steps, weights_of(session) - before
@@ -35,9 +37,10 @@ def main(folder):
     tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
     one, one_steps, one_move = trained(("/CPU:1",))
     two, two_steps, two_move = trained(("/CPU:0", "/CPU:1"))
-    mixed, mixed_steps, _ = trained(("/CPU:0", "/CPU:1"), "mixed_float16")
+    mixed, mixed_steps, _ = trained(("/CPU:0", "/CPU:1"), "mixed_float16", "muon")
     mixed.save_model(folder / "model.keras")
     mixed.save_checkpoint(folder / "checkpoint.npz", 3, 0)
+    on_one = Session(mixed.settings, mixed.data, one.placement)
     facts = {
         "steps": [one_steps, two_steps, mixed_steps],
         "move_gap": float(np.linalg.norm(two_move - one_move) / np.linalg.norm(one_move)),
@@ -51,7 +54,7 @@ def main(folder):
         "saved_dtypes": list(
             {layer.compute_dtype for layer in keras.saving.load_model(folder / "model.keras").layers}
         ),
-        "resumed_on_one_at": one.restore_checkpoint(folder / "checkpoint.npz")[0],
+        "resumed_on_one_at": on_one.restore_checkpoint(folder / "checkpoint.npz")[0],
     }
     print(json.dumps(facts))
 

@@ -1,6 +1,5 @@
 """Held-out pictures with their true boxes and detections, as HTML. Free of TensorFlow."""
 
-import html
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from yolo_viz.io.pictures import from_data_url, to_data_url
+from yolo_viz.plots.boxed_picture import Outline, Photo, boxed_picture
 from yolo_viz.plots.palette import class_colour
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import RunSettings
@@ -53,14 +53,16 @@ def gallery_html(gallery: Gallery, detections: Sequence[np.ndarray] = ()) -> str
     figures = []
     for index, (picture, labels) in enumerate(zip(gallery.pictures, gallery.labels, strict=True)):
         found = detections[index][:_MOST_BOXES].tolist() if len(detections) else []
-        boxes = [_box(gallery, row, "true") for row in labels[:_MOST_BOXES].tolist()]
-        labelled = _labelled([int(row[5]) for row in found])
-        for rank, row in reversed(list(enumerate(found))):
-            label = f"{gallery.classes[int(row[5])][:16]} {row[4]:.2f}"
-            boxes.append(_box(gallery, row, "found", label, quiet=rank not in labelled))
+        named = _labelled([int(row[5]) for row in found])
+        outlines = [
+            Outline(xyxy, gallery.classes[int(kind)], class_colour(int(kind)), "faint", named=False)
+            for *xyxy, kind in labels[:_MOST_BOXES].tolist()
+        ]
+        for rank, (*xyxy, score, kind) in reversed(list(enumerate(found))):
+            text = f"{gallery.classes[int(kind)][:16]} {score:.2f}"
+            outlines.append(Outline(xyxy, text, class_colour(int(kind)), "dashed", rank in named))
         described = f"Picture {index + 1}: {len(labels)} true boxes, {len(found)} detections"
-        kind = ' class="crowded"' if len(found) > _MOST_LABELLED else ""
-        figures.append(f'<figure{kind}><img src="{picture}" alt="{described}">{"".join(boxes)}</figure>')
+        figures.append(boxed_picture(Photo(picture, described), gallery.size, outlines, ""))
     style = f"--columns:{columns};--rows:{math.ceil(count / columns)};--shape:{shape:.4f}"
     return f'<div class="train-gallery" style="{style}"><div>{"".join(figures)}</div></div>'
 
@@ -70,16 +72,3 @@ def _labelled(classes: list[int]) -> Sequence[int]:
     if len(classes) <= _MOST_LABELLED:
         return range(len(classes))
     return [classes.index(each) for each in dict.fromkeys(classes)][:_MOST_LABELLED]
-
-
-def _box(gallery: Gallery, row: Sequence[float], kind: str, label: str = "", quiet: bool = False) -> str:
-    """A `quiet` label shows only under the pointer."""
-    width, height = gallery.size
-    x0, y0, x1, y1 = (
-        min(max(100 * edge / side, 0), 100) for edge, side in zip(row, gallery.size * 2, strict=False)
-    )
-    style = f"inset:{y0:.1f}% {100 - x1:.1f}% {100 - y1:.1f}% {x0:.1f}%;--hue:{class_colour(int(row[-1]))}"
-    traits = {"top": y0 < 9 * max(width / height, 1), "right": x0 > 55, "quiet": quiet}
-    names = " ".join(name for name, holds in traits.items() if holds)  # near an edge, it turns inwards
-    tag = f'<span class="{names}">{html.escape(label)}</span>' if label else ""
-    return f'<div class="{kind}" style="{style}">{tag}</div>'
