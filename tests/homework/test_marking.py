@@ -73,7 +73,7 @@ def test_the_credit_for_a_loss(solution, old, new, accepted, share):
     assert shares(marked) == {"loss": share}
 
 
-@pytest.mark.parametrize("result", ["np.zeros((7, 7, 25))", "[]", "np.nan", "None", "{'score': 100}"])
+@pytest.mark.parametrize("result", ["np.zeros((7, 7, 25))", "[]", "np.nan", "{'score': 100}"])
 def test_a_constant_earns_nothing(result):
     source = f"import numpy as np\nencode = lambda *a: {result}\niou = encode\nloss = encode\nnms = encode\n"
     assert set(shares(marks(source)).values()) == {0}

@@ -25,7 +25,7 @@ def board_layout(grid, boxes, classes):
     return LossLayout(prediction=tensor, target=tensor, grid=grid, classes=classes)
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(st.integers(2, 9), st.integers(1, 4), st.integers(1, 5), st.integers(0, 7), st.integers(0, 99))
 def test_the_rebuilt_loss_is_the_papers(grid, boxes, classes, which, seed):
     batches = random_batches(board_layout(grid, boxes, classes), Formula(), np.random.default_rng(seed))

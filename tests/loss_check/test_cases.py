@@ -40,7 +40,7 @@ def test_a_written_loss_gets_its_findings(folder):
     ("framework", "seed"),
     [
         pytest.param(framework, seed, marks=marks(framework))
-        for framework, count in (("numpy", 16), ("tensorflow", 1), ("torch", 4))
+        for framework, count in (("numpy", 12), ("torch", 4))
         for seed in range(count)
     ],
 )

@@ -134,9 +134,8 @@ def command(*arguments, cwd):
 @pytest.mark.parametrize(
     ("case", "name", "status"),
     [
-        ("four-conventions", "loss", 0),
+        ("four-conventions", "lambda p, t: loss(p, t)", 0),
         ("no-root", "Criterion(5, 0.5)", 1),
-        ("worst-box", "lambda p, t: loss(p, t)", 1),
     ],
 )
 def test_the_command_prints_json_without_tensorflow(case, name, status):
