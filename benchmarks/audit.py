@@ -31,14 +31,17 @@ LINKS_TO_ONE_FILE = 10_000
 
 class Run(NamedTuple):
     seconds: float
+    cpu_seconds: float
     gigabytes: float
     output: str
 
 
 def run(command: list[object], folder: Path, statuses: tuple[int, ...] = (0, 1)) -> Run:
+    # As installed programs do, both run from compiled bytecode: the first run writes it.
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=output, stderr=output)
+        process = subprocess.Popen(list(map(str, command)), cwd=folder, env=env, stdout=output, stderr=output)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -46,7 +49,12 @@ def run(command: list[object], folder: Path, statuses: tuple[int, ...] = (0, 1))
         text = output.read()
     if process.returncode not in statuses or "Traceback" in text:
         raise RuntimeError(f"{command} failed:\n{text[-2000:]}")
-    return Run(seconds, usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20), text)
+    return Run(
+        seconds,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20),
+        text,
+    )
 
 
 def audit(path: Path, scratch: Path) -> Run:
@@ -73,11 +81,13 @@ def against_datumaro(bccd: Path, datum: Path | None, scratch: Path) -> None:
     if theirs:
         baseline = statistics.median(one.seconds for one in theirs[1:])
         report("datum validate", baseline, "s")
-        report("audit against datum validate", baseline / seconds, "x", at_least=2)
+        report("audit against datum validate", baseline / seconds, "x", at_least=4)
+        cpu = [statistics.median(one.cpu_seconds for one in runs[1:]) for runs in (theirs, ours)]
+        report("  in CPU time", cpu[0] / cpu[1], "x")
 
 
 def write_images(folder: Path, count: int) -> None:
-    """Hard links, so that 100,000 images take little disk."""
+    """Hard links, so that 100,000 images take little disk. The audit still decodes each."""
     folder.mkdir(parents=True)
     photo = io.BytesIO()
     Image.new("RGB", (640, 480), "grey").save(photo, "JPEG")
@@ -122,10 +132,12 @@ def coco_set(folder: Path, rng: random.Random) -> Path:
 
 def scale(scratch: Path) -> None:
     rng, runs = random.Random(0), []
+    audit(yolo_set(scratch / "warm", 10, rng), scratch)
     for count in (10_000, 100_000):
         runs.append(audit(yolo_set(scratch / str(count), count, rng), scratch))
         assert f"{count:,} images, {7 * count:,} usable boxes" in runs[-1].output
-        report(f"{count:,} images in YOLO text, 7 boxes each", runs[-1].seconds, "s")
+        report(f"{count:,} images in YOLO text, 7 boxes each", runs[-1].seconds, "s", at_most=12)
+        report("  CPU time", runs[-1].cpu_seconds, "s")
         report("  peak memory", runs[-1].gigabytes, "GB")
     report("10 times the images: time", runs[1].seconds / runs[0].seconds, "x", at_most=12)
     report("10 times the images: memory", runs[1].gigabytes / runs[0].gigabytes, "x", at_most=12)

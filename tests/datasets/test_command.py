@@ -78,3 +78,56 @@ def test_the_command_imports_nothing_heavy(tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "numpy" in imported
     assert not imported & {"tensorflow", "keras", "streamlit", "plotly", "pandas", "bs4", "yaml"}
+
+
+def test_a_loss_counts_and_names_what_it_cannot_learn(audit, tmp_path):
+    write(tmp_path, {"a.jpg": PHOTO, "a.xml": voc(xyxy=[110, 40, 130, 48])})
+    status, text = audit(tmp_path, "--loss", "v8", "--size", 64, "--switch", "small-boxes=Plain", "--json")
+    result = json.loads(text)
+    assert (status, result["lost_boxes"], result["findings"][0]["code"]) == (0, 1, "lost-box")
+    assert "0 lost by v8 at 64 px" in audit(tmp_path, "--loss", "YOLOv8", "--size", 64)[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--loss v9", "'v9' is not a loss"),
+        ("--size 64", "needs a loss"),
+        ("--loss v8 --size 0", "the size must be"),
+        ("--loss v8 --grid 7", "give a size and no grid"),
+        ("--loss v8 --switch plain", "write NAME=SIDE"),
+        ("--loss v8 --switch small_boxes=huge", "not one of grown, plain"),
+        ("--baseline gone.json", "a baseline is what"),
+        ("--images gone", "no such file"),
+    ],
+)
+def test_wrong_options_exit_2(arguments, message, audit, tmp_path):
+    status, text = audit(write(tmp_path, {"a.jpg": PHOTO, "a.txt": ROW}), *arguments.split())
+    assert (status, message in text) == (2, True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_baseline_fails_only_on_new_faults(encoding, audit, tmp_path):
+    folder, baseline = (
+        write(tmp_path / "set", {"a.jpg": PHOTO, "a.txt": ROW * 2 + "junk"}),
+        tmp_path / "b.json",
+    )
+    baseline.write_text(audit(folder, "--json")[1], encoding=encoding)
+    write(folder, {"a.txt": "0 .8 .8 .1 .1\n" + ROW * 2 + "junk"})  # every line moves
+    assert audit(folder, "--baseline", baseline)[0] == 0
+    write(folder, {"a.txt": ROW * 3 + "junk"})
+    status, text = audit(folder, "--baseline", baseline)
+    assert (status, "3 faults (1 new)" in text, "junk" in text) == (1, True, False)
+    result = json.loads(audit(folder, "--baseline", baseline, "--json")[1])
+    assert [finding["new"] for finding in result["findings"]] == [False, False, True]
+
+
+def test_a_report_replaces_only_an_earlier_report(audit, tmp_path):
+    folder = write(tmp_path / "set", {"a.jpg": PHOTO, "a.txt": ROW})
+    write(tmp_path, {"mine.html": "mine"})
+    (tmp_path / "link.html").symlink_to(folder / "a.txt")
+    statuses = [
+        audit(folder, "--html", tmp_path / f"{name}.html")[0] for name in ("new", "new", "mine", "link")
+    ]
+    assert statuses == [0, 0, 2, 2]
+    assert ((tmp_path / "mine.html").read_text(), (folder / "a.txt").read_text()) == ("mine", ROW)

@@ -264,3 +264,11 @@ def test_images_and_labels_in_separate_zips(tmp_path):
     dataset = read(tmp_path, files)
     assert boxes(dataset) == {"images/photos/a.jpg": [CAT]}
     assert dataset.open_image(dataset.images[0], 50).size == (50, 25)
+
+
+def test_one_labelled_picture_among_many_backgrounds(tmp_path):
+    files = {
+        f"{index}.{kind}": content for index in range(130) for kind, content in (("jpg", PHOTO), ("txt", ""))
+    }
+    dataset = read(tmp_path, files | {"1.txt": ROW})
+    assert (len(dataset.boxes), dataset.findings) == (1, [])

@@ -1,7 +1,7 @@
 """Check the chosen labels against the pictures, and put the Dataset together."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from yolo_viz.datasets.dataset import Dataset
 from yolo_viz.datasets.definition import Definition
 from yolo_viz.datasets.findings import Finding, quoted
 from yolo_viz.datasets.matching import name_as_written
-from yolo_viz.datasets.picture_checks import Picture, check_pictures
+from yolo_viz.datasets.picture_checks import Checked, Picture
 from yolo_viz.datasets.splits import defined_splits, find_splits
 from yolo_viz.datasets.survey import Survey
 from yolo_viz.datasets.suspicions import suspicions
@@ -34,17 +34,12 @@ class Chosen(NamedTuple):
     picked: int = 0  # of the copies
 
 
-def assemble(
-    source: Path, images_folder: Path | None, chosen: Chosen, progress: Callable[[str, int, int], None]
-) -> Dataset:
+def assemble(source: Path, images_folder: Path | None, chosen: Chosen, checked: Checked) -> Dataset:
     survey, copy, definitions = chosen.survey, chosen.copies[chosen.picked], list(chosen.definitions)
     findings, label_files, class_names = survey.findings, copy.files, ClassNames(survey.class_lists)
     by_image = _labels_by_image(label_files, chosen, class_names, findings)
     pictures: dict[str, Picture] = {}
-    for done, (key, picture) in enumerate(
-        zip(chosen.keys, check_pictures(survey.files, chosen.keys), strict=True)
-    ):
-        progress("Checking pictures", done, len(chosen.keys))
+    for key, picture in checked.items():
         if isinstance(picture, str):
             findings.append(Finding("unreadable-image", key, key, "", picture))
         else:

@@ -79,7 +79,7 @@ class Audit:
         return {code: counts[code] for code in sorted(codes, key=lambda code: not self.is_fault(code))}
 
     def is_fault(self, code: str) -> bool:
-        return any(finding.is_fault for finding in self._by_code.get(code, ()))
+        return any(finding.is_fault for finding in self._by_code.get(code, [])[:1])  # a code's are all alike
 
     @cached_property
     def faults(self) -> int:

@@ -41,7 +41,10 @@ class Part:
         """Whether two that share images belong together: as two splits, or as cats.json and dogs.json."""
         splits = {names.split_named_by(part.name) for part in (self, other)}
         if len(splits) == 2 and splits <= {"train", "val", "test"}:
-            return True
+            # A folder of predictions, such as runs/val/labels, is no split of labels/test.
+            return not self.files[0].per_image or names.words_but_splits(self.name) == names.words_but_splits(
+                other.name
+            )
         (classes, boxes), (other_classes, other_boxes) = self.content, other.content
         is_renamed = 2 * len(boxes & other_boxes) >= min(len(boxes), len(other_boxes))
         return classes.isdisjoint(other_classes) and not is_renamed

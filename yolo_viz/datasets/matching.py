@@ -61,7 +61,7 @@ class ImageIndex:
 
     def contradicts(self, clues: Words, key: str) -> bool:
         own = names.words(names.folder(key))
-        return any(word not in own and word in self.folder_words for word in clues)
+        return clues != own and any(word not in own and word in self.folder_words for word in clues)
 
     def _endings(self, name: str) -> dict[Words, list[str]]:
         """Namesakes by each ending of their folder's words, so a look-up is quick however many there are."""
@@ -97,13 +97,13 @@ def match_images(label_files: list[LabelFile], index: ImageIndex) -> None:
         for entry in file.entries:
             entry.image = names.as_path(entry.image)
             name = names.stem(file.name) if file.per_image else names.base(entry.image)
-            if not index.named(name):
+            if not (is_there := bool(index.named(name))):
                 spelt = names.spellings(name if file.per_image else entry.image)
                 path = next((one for one in spelt if index.named(names.base(one))), None)
                 if not file.per_image:
                     entry.image = path or list(names.spellings(entry.image))[_is_address(entry.image)]
-                name = names.base(path or name)
-            by_stale_name = file.per_image and not index.named(name)
+                name, is_there = names.base(path or name), path is not None
+            by_stale_name = file.per_image and not is_there
             entry.key = index.find(names.base(entry.image) if by_stale_name else name, file.name, entry.image)
             if entry.key and (by_stale_name or _points_elsewhere(file, entry, entry.key, index)):
                 unsure.append(entry)

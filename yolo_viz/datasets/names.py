@@ -32,8 +32,8 @@ def stem(path: str) -> str:
 
 
 def suffix(path: str) -> str:
-    head, point, tail = path.rpartition("/")[2].rpartition(".")
-    return (point + tail).lower() if head else ""
+    point = path.rfind(".")
+    return path[point:].lower() if point > path.rfind("/") + 1 else ""
 
 
 def is_image(path: str) -> bool:
@@ -65,10 +65,15 @@ def words(path: str) -> tuple[str, ...]:
     return tuple(_SPELLINGS.get(word, word) for word in found if word not in _KIND_WORDS)
 
 
+def words_but_splits(path: str) -> tuple[str, ...]:
+    return tuple(word for word in words(path) if word not in SPLITS)
+
+
 def is_split(path: str) -> bool:
     """As train.txt is, whatever photo is called train.jpg."""
     return _SPELLINGS.get(stem(path).lower(), stem(path).lower()) in SPLITS
 
 
+@functools.lru_cache(maxsize=4096)
 def split_named_by(path: str) -> str | None:
     return next((word for word in reversed(words(path)) if word in SPLITS), None)

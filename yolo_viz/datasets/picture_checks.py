@@ -1,10 +1,12 @@
 """Each picture's displayed size and digest, and whether it is whole."""
 
+import contextlib
 import io
 import os
+import pickle
 import re
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import NamedTuple
 
@@ -17,7 +19,9 @@ from yolo_viz.datasets.sources import Files, UnreadableError
 from yolo_viz.errors import InputError
 from yolo_viz.io import pictures
 
-_MOST_THREADS, _BATCH = 8, 64
+_MOST_WORKERS = 8
+_WORTH_A_PROCESS = 2000  # pictures
+_A_WEEK = 7 * 24 * 3600
 # Pillow decodes past these complaints of libjpeg's in silence. Its others are about harmless oddities.
 _LOST_DATA = re.compile("premature end|bad (huffman|arithmetic) code|instead of RST", re.IGNORECASE)
 _LEFT_OVER = re.compile(r"(\d+) extraneous bytes before marker 0xd9")
@@ -29,15 +33,61 @@ class Picture(NamedTuple):
     digest: int
 
 
-def check_pictures(files: Files, keys: list[str]) -> Iterator[Picture | str]:
-    """For each key in turn, the picture or why it cannot be read."""
-    batches = [keys[start : start + _BATCH] for start in range(0, len(keys), _BATCH)]
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))  # the decoders release the GIL
-    try:
-        for results in pool.map(lambda batch: list(map(partial(_check, files), batch)), batches):
-            yield from results
-    finally:
-        pool.shutdown(cancel_futures=True)
+Checked = dict[str, Picture | str]  # by key: the picture, or why it cannot be read
+
+
+class PictureChecks(contextlib.AbstractContextManager["PictureChecks"]):
+    """Decodes pictures on every core, while the caller reads the labels."""
+
+    def __init__(self, files: Files) -> None:
+        self._files, self._workers = files, min(os.cpu_count() or 1, _MOST_WORKERS)
+        self._pool = ThreadPoolExecutor(self._workers)
+        self._shares: list[Future[Checked]] = []
+        self._started: set[str] = set()
+        self._done: dict[int, int] = {}  # by share
+        self._is_abandoned = False
+
+    def __exit__(self, *_: object) -> None:
+        self._is_abandoned = True
+        self._pool.shutdown(cancel_futures=True)
+
+    def start(self, keys: list[str]) -> None:
+        keys = [key for key in keys if key not in self._started]
+        self._started.update(keys)
+        for first in range(min(self._workers, len(keys))):
+            self._shares.append(
+                self._pool.submit(self._check, keys[first :: self._workers], len(self._shares))
+            )
+
+    def results(self, keys: list[str], progress: Callable[[int, int], None]) -> Checked:
+        self.start(keys)
+        while wait(self._shares, timeout=0.1).not_done:
+            progress(sum(list(self._done.values())), len(self._started))
+        checked = {key: picture for share in self._shares for key, picture in share.result().items()}
+        return {key: checked[key] for key in keys}
+
+    def _check(self, keys: list[str], share: int) -> Checked:
+        def progress(done: int) -> None:
+            if self._is_abandoned:
+                raise CancelledError
+            self._done[share] = done
+
+        job = partial(_check_all, self._files, keys)
+        # A thread waits for the GIL while labels are read, but a process would open each archive again.
+        if len(keys) >= _WORTH_A_PROCESS and not (self._files.pictures or self._files).archives:
+            from yolo_viz.runtime import low_priority
+
+            with contextlib.suppress(low_priority.TooHeavyError):
+                return pickle.loads(low_priority.call(job, _A_WEEK, progress))
+        return job(progress=progress)
+
+
+def _check_all(files: Files, keys: list[str], progress: Callable[[int], None]) -> Checked:
+    checked: Checked = {}
+    for key in keys:
+        checked[key] = _check(files, key)
+        progress(len(checked))
+    return checked
 
 
 def _check(files: Files, key: str) -> Picture | str:

@@ -15,6 +15,7 @@ from yolo_viz.datasets.definition import find_definitions
 from yolo_viz.datasets.findings import counted, quoted
 from yolo_viz.datasets.formats import FORMAT_NAMES
 from yolo_viz.datasets.matching import ImageIndex, match_images
+from yolo_viz.datasets.picture_checks import PictureChecks
 from yolo_viz.datasets.sources import list_files
 from yolo_viz.datasets.survey import Survey
 from yolo_viz.errors import InputError
@@ -56,17 +57,20 @@ def read_dataset(
             raise InputError(f"{images}: not a folder or an archive with pictures in it")
     index = ImageIndex([name for name in pictures if names.is_image(name) and not _VOC_MASKS.search(name)])
     others = [name for name in listed if not names.is_image(name)]
-    reading = partial(progress, "Reading labels")
-    chosen = None if only or images else _as_defined(Survey(files, index), others, declared, copy, reading)
-    if chosen is None:
-        survey = Survey(files, index, class_lists=[declared] if declared else [])
-        chosen = _as_found(
-            survey, [name for name in others if not declared or name != declared.file], only, copy, reading
-        )
-    chosen.survey.findings[:0] = findings
-    if not chosen.copies:
-        raise InputError(_why_nothing_was_read(source.name, chosen.survey))
-    return assemble(source, roots.absolute(images) if images else None, chosen, progress)
+    reading, chosen = partial(progress, "Reading labels"), None
+    with PictureChecks(files) as checks:
+        if not only and not images:
+            chosen = _as_defined(Survey(files, index), others, declared, copy, reading, checks)
+        if chosen is None:
+            checks.start([] if only else index.keys)
+            survey = Survey(files, index, class_lists=[declared] if declared else [])
+            others = [name for name in others if not declared or name != declared.file]
+            chosen = _as_found(survey, others, only, copy, reading)
+        chosen.survey.findings[:0] = findings
+        if not chosen.copies:
+            raise InputError(_why_nothing_was_read(source.name, chosen.survey))
+        checked = checks.results(chosen.keys, partial(progress, "Checking pictures"))
+    return assemble(source, roots.absolute(images) if images else None, chosen, checked)
 
 
 def _known_encoding(name: str | None) -> str | None:
@@ -85,6 +89,7 @@ def _as_defined(
     declared: ClassList | None,
     copy: str | None,
     progress: Callable[[int, int], None],
+    checks: PictureChecks,
 ) -> Chosen | None:
     """The set that a data.yaml defines, unless none does or other labels were asked for."""
     if not declared:
@@ -95,6 +100,7 @@ def _as_defined(
     if not definitions:
         return None
     keys = sorted(set().union(*(definition.keys for definition in definitions)))
+    checks.start(keys)
     owners = {name: key for definition in definitions for name, key in definition.labels.items()}
     index = everything.index if len(keys) == len(everything.index.keys) else ImageIndex(keys)
     survey = Survey(everything.files, index, class_lists=[definition.declared for definition in definitions])

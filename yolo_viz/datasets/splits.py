@@ -21,6 +21,9 @@ class Claim(NamedTuple):
     key: str | None
     split: str | None
     file: str = ""  # that makes it
+    scheme: tuple[
+        str, ...
+    ] = ()  # lists of another fold or task divide the pictures another way, which is no fault
 
 
 class Splits(NamedTuple):
@@ -81,13 +84,13 @@ def _settled(sources: list[Iterable[Claim]]) -> Splits:
     for source in sources:
         own: dict[str, Claim] = {}
         for claim in source:
-            key, split, _ = claim
+            key, split = claim[:2]
             if not key or not split or (first := own.setdefault(key, claim)).split == split:
                 continue
             earlier, later = sorted((first, claim), key=lambda one: _ORDER[str(one.split)])
             if earlier.split == "trainval" and later.split != "test":
                 own[key] = later
-            elif claim.file and _scheme(earlier.file) == _scheme(later.file):
+            elif claim.file and earlier.scheme == later.scheme:
                 own[key] = later
                 where = "" if earlier.file == later.file else f", by {earlier.file}"
                 cause = f"it is in {later.split}, and also in {earlier.split}{where}"
@@ -97,11 +100,6 @@ def _settled(sources: list[Iterable[Claim]]) -> Splits:
                 splits[key] = str(claim.split)
     by_key = {key: "train" if split == "trainval" else split for key, split in splits.items()}
     return Splits(by_key, list(repeats.values()))
-
-
-def _scheme(file: str) -> list[str]:
-    """Lists of another fold or task divide the same pictures another way, which is no fault."""
-    return [word for word in names.words(file) if word not in _ORDER]
 
 
 def _by_label_file(files: Iterable[LabelFile], shared: str) -> Iterator[Claim]:
@@ -137,9 +135,10 @@ def _by_list(
     for document in sorted(lists, key=lambda document: "main/" not in document.name.lower()):
         split = by_name.get(names.base(document.name)) or names.split_named_by(names.stem(document.name))
         beside = re.sub(r"(?i)imagesets/.*", "list", document.name)
+        scheme = names.words_but_splits(document.name)
         paths = [names.as_path(line) for line in document.lines] if split else []
         keys = [index.find_listed(path, beside) for path in paths]
-        yield from (Claim(key, split, document.name) for key in keys)
+        yield from (Claim(key, split, document.name, scheme) for key in keys)
         for count, path in enumerate(paths if any(keys) else (), 1):
             name = names.base(path)
             is_id = beside != document.name and len(path.split()) == 1

@@ -1,5 +1,6 @@
 """Sort a set's files into labels, class lists, split lists and the rest."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Callable
@@ -68,22 +69,26 @@ class Survey:
 
     def _choose_row_formats(self, texts: list[str]) -> None:
         """By whole folders, so that one bad file is a fault, and a folder in a strange format is not."""
-        folders = defaultdict(list)
+        folders, has_poses = defaultdict(list), any(declared.keypoints for declared in self.class_lists)
         for name in texts:
             folders[names.folder(name)].append(name)
         for folder, inside in folders.items():
-            sample = [name for name in inside if self._has_image(name)] or inside
-            sample = sample[:: max(len(sample) // _FILES_SAMPLED, 1)]
-            declared = (
-                nearest(self.class_lists, folder, True)
-                if any(c.keypoints for c in self.class_lists)
-                else None
+            sample = self._sample([name for name in inside if self._has_image(name)]) or self._sample(inside)
+            declared = nearest(self.class_lists, folder, indexed=True) if has_poses else None
+            self._row_formats[folder] = rows.likeliest(
+                row_formats(declared.keypoints if declared else 0), sample
             )
-            choices = row_formats(declared.keypoints if declared else 0)
-            self._row_formats[folder] = rows.likeliest(choices, [self.lines(name) for name in sample])
         kin = {_kind(folder): found for folder, found in self._row_formats.items() if found}
         for folder, found in self._row_formats.items():
             self._row_formats[folder] = found or kin.get(_kind(folder))
+
+    def _sample(self, texts: list[str]) -> list[list[str]]:
+        """The lines of some files from all over the folder. A set may be nearly all blank ones."""
+        step = max(len(texts) // _FILES_SAMPLED, 1)
+        files = (self.lines(name) for first in range(step) for name in texts[first::step])
+        return list(
+            itertools.islice((lines for lines in files if any(map(str.strip, lines))), _FILES_SAMPLED)
+        )
 
     def _read(self, name: str, rank: int | None) -> None:
         has_image, suffix = self._has_image(name), names.suffix(name)

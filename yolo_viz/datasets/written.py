@@ -85,7 +85,8 @@ def from_corner(values: Sequence[Any]) -> Corners:
 
 
 def from_centre(values: Sequence[Any]) -> Corners:
-    return turned(*corners(values), angle=0)
+    x, y, width, height = corners(values)
+    return x - width / 2, y - height / 2, x + width / 2, y + height / 2
 
 
 def turned(x: float, y: float, width: float, height: float, angle: float, is_round: bool = False) -> Corners:

@@ -47,9 +47,15 @@ class Axis(NamedTuple):
         ticks = [step * count for count in range(max(math.ceil(most / step), 1) + 1)]
         return cls(title, 0, ticks[-1], ticks)
 
+    @classmethod
+    def by_tens(cls, title: str, most: float) -> "Axis":
+        """For counts, where 1 against 0 matters as much as 1,000 against 100."""
+        ticks = [0, *(10**power for power in range(math.ceil(math.log10(max(most, 10))) + 1))]
+        return cls(title, 0, ticks[-1], ticks, is_log=True)
+
     def share(self, value: float) -> float:
         """How far along it a value lies, in per cent."""
-        low, high, at = map(math.log if self.is_log else float, (self.low, self.high, value))
+        low, high, at = map(math.log1p if self.is_log else float, (self.low, self.high, value))
         return round(100 * (at - low) / (high - low), 2)
 
 

@@ -47,7 +47,8 @@ def telling_images(audit: Audit, count: int) -> str:
     firsts = sorted((next(audit.select([code])) for code in audit.counts), key=lambda one: one.xyxy is None)
     shown = audit.images_with([audit.lost_code])[:1]
     shown += [dataset.index_of[one.image] for one in firsts if one.image in dataset.index_of]
-    shown += [*audit.images_with(audit.counts)[:count], *range(min(len(dataset.keys), count))]
+    if len(set(shown)) < count:
+        shown += [*audit.images_with(audit.counts)[:count], *range(min(len(dataset.keys), count))]
     return _cards(audit, list(dict.fromkeys(shown))[:count])
 
 

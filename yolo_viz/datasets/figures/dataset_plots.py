@@ -75,7 +75,7 @@ def lost_by_grid(dataset: Dataset, setup: LossSetup) -> str:
 
 def _lost_axis(dataset: Dataset, most: int) -> Axis:
     sampled = ", estimated from a sample" * (len(dataset.boxes) > _MOST_COUNTED)
-    return Axis.from_zero(f"boxes lost, of {len(dataset.boxes):,}{sampled}", most)
+    return Axis.by_tens(f"boxes lost, of {len(dataset.boxes):,}{sampled}", most)
 
 
 @remembered(4000)

@@ -5,7 +5,7 @@ import re
 from functools import partial
 
 from yolo_viz.datasets.formats.rows import RowError, RowFormat
-from yolo_viz.datasets.written import Problem, WrittenBox, class_index, enclosing
+from yolo_viz.datasets.written import Problem, WrittenBox, class_index, enclosing, from_centre
 
 _LARGEST_FRACTION = 2
 # Commas between the numbers, or decimal commas.
@@ -13,9 +13,18 @@ _MISPUNCTUATED = re.compile(r"\d+(?:(?:\s*[,;]\s*|\s+)\d*\.\d+){4}|\d+(?:[\s;]+\
 
 
 def _parse(line: str, place: str, keypoint_values: int = 0) -> WrittenBox:
+    label, *fields = line.split()
+    if (
+        len(fields) == 4 and label.isdecimal() and not keypoint_values
+    ):  # nearly every row, so it has a short way
+        try:
+            x, y, w, h = map(float, fields)
+            if -1 <= x <= 2 and -1 <= y <= 2 and -1 <= w <= 2 and -1 <= h <= 2:
+                return WrittenBox(class_index(label), (x - w / 2, y - h / 2, x + w / 2, y + h / 2), place)
+        except ValueError:
+            pass
     if "," in line or ";" in line:
         raise ValueError("YOLO needs spaces between the numbers and a point for decimals")
-    label, *fields = line.split()
     if keypoint_values:
         if len(fields) != 4 + keypoint_values:
             cause = f"kpt_shape asks for a class and {4 + keypoint_values} numbers, not {len(fields)}"
@@ -32,10 +41,7 @@ def _parse(line: str, place: str, keypoint_values: int = 0) -> WrittenBox:
     label = class_index(label)
     if max(values) > _LARGEST_FRACTION:
         raise RowError("the row is in pixels", "not-normalised")
-    if len(values) > 4:
-        return WrittenBox(label, enclosing(values), place)
-    x, y, w, h = values
-    return WrittenBox(label, (x - w / 2, y - h / 2, x + w / 2, y + h / 2), place)
+    return WrittenBox(label, enclosing(values) if len(values) > 4 else from_centre(values), place)
 
 
 def _mixed_rows(lines: list[str]) -> list[Problem]:

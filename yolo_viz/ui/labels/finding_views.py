@@ -86,7 +86,8 @@ def _select_the_row_of_the_cell(key: str) -> None:
 
 
 def _show_finding(audit: Audit, finding: Finding) -> None:
-    st.markdown(f"{plain(finding.where)}: {plain(finding.cause)}. **{plain(audit.advice(finding.code))}**")
+    where = finding.where + f" ({finding.number} on the board)" * bool(finding.number)
+    st.markdown(f"{plain(where)}: {plain(finding.cause)}. **{plain(audit.advice(finding.code))}**")
     if (index := audit.dataset.index_of.get(finding.image)) is not None:
         with st.container(gap=None):
             st.html(singled_out(audit.dataset, finding, audit))
