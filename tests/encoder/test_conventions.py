@@ -38,6 +38,7 @@ READINGS = {
     "whole centres": whole_centres,
     "int at 448": resized(448, np.floor),
     "round at 224": resized(224, np.round),
+    "int at 300": resized(300, np.floor),
     "int twice": lambda boxes, *size: resized(416, np.floor)(np.floor(boxes), *size),
     "int at 416, whole centres": lambda *given: whole_centres(*resized(416, np.floor)(*given)),
 }
@@ -221,6 +222,11 @@ def test_what_no_layout_given_describes_is_not_called_wrong(target):
     fields = check_target(SCENE, target, "darknet").to_fields()
     assert (fields["correct"], fields["judged"], fields["mistakes"]) == (False, False, ["unexplained"])
     assert fields["verdict"].startswith("Cannot judge")
+
+
+def test_boxes_on_which_two_layouts_agree_do_not_convict():
+    other = DARKNET | {"xy": "offset-image"}  # the same for a centre on a cell's corner
+    assert not check_encoder(lambda scene: encode(scene, other), "darknet").judged
 
 
 def test_classes_in_an_order_of_ones_own():

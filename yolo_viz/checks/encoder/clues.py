@@ -15,11 +15,12 @@ _NAMED = 6
 
 
 def is_plainly_wrong(matcher: Matcher, right: np.ndarray) -> bool:
-    """Whether no other layout could excuse it. If some objects are right, this layout was meant."""
+    """Whether no other layout could excuse it. If most objects are right, this layout was meant."""
     theirs, right = matcher.by_slot, right.reshape(matcher.by_slot.shape)
     wanted = right.any(axis=1)
-    held = matcher.target.agree(theirs[wanted], right[wanted]).all(axis=1)
-    is_partial = not held.all() and (held.any() or not matcher.filled.any())
+    held = np.count_nonzero(matcher.target.agree(theirs[wanted], right[wanted]).all(axis=1))
+    # A few prove nothing: in the first cell, or on the diagonal, different layouts agree.
+    is_partial = held < wanted.sum() and (held == matcher.filled.sum() or held > wanted.sum() / 2)
     return bool(is_partial) or not np.isfinite(theirs).all() or _is_cut(matcher, right)
 
 
@@ -55,7 +56,10 @@ def clues(setup: Setup, matcher: Matcher, right: np.ndarray) -> Iterator[str]:
         listed = ", ".join(names[index] for index in wrong[:_NAMED]) + (", …" if len(wrong) > _NAMED else "")
         yield f"Channels that differ in the right {places.lower()}: {listed}."
     if (np.abs(theirs - right) < _SMALL * np.maximum(1, np.abs(right))).all():
-        yield "Every difference is small, but whole pixels do not explain it: look for a pixel added."
+        yield (
+            "Every difference is small, but whole pixels do not explain it: look for a pixel added, "
+            "or give the layout the `input_size` at which you round."
+        )
 
 
 def _which_are_lost(setup: Setup, matcher: Matcher) -> Iterator[str]:

@@ -190,7 +190,7 @@ def layout_note(fits: Sequence[LayoutFit]) -> str:
     chosen = LayoutFit(fits[0].layout, fits[0].preset)
     note = f"Its layout was taken to be {chosen}; only you know whether your loss expects that."
     for meant in fits[1:]:
-        if meant.mistakes:
+        if meant.mistakes and not fits[0].mistakes:
             return f"{note} If you meant {meant.preset}, it has {' and '.join(meant.mistakes)}."
     return note
 

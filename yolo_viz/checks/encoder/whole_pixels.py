@@ -6,9 +6,10 @@ from yolo_viz.checks.encoder.decoding import read_boxes
 from yolo_viz.checks.encoder.draft import Draft
 from yolo_viz.checks.encoder.matching import Matcher
 from yolo_viz.checks.encoder.placements import Placements
-from yolo_viz.checks.encoder.setup import INPUT_SIDES, ROUNDING
+from yolo_viz.checks.encoder.setup import ROUNDING
 
 _NOISE = 0.02  # pixels that float32 may be off
+_USUAL_SIDES = (300, *range(224, 1025, 32))
 
 
 def is_rounding(draft: Draft, matcher: Matcher) -> bool:
@@ -29,7 +30,11 @@ def is_rounding(draft: Draft, matcher: Matcher) -> bool:
     lattices = [(setup.image_size, (1 - _NOISE) / setup.image_size + reading)]
     is_half = matcher.target.is_half_precision  # which is too coarse to show a lattice
     inputs = (
-        [setup.pixels] if setup.layout.input_size else [] if is_half else [np.full(2, n) for n in INPUT_SIDES]
+        [setup.pixels]
+        if setup.layout.input_size
+        else []
+        if is_half
+        else [np.full(2, n) for n in _USUAL_SIDES]
     )
     lattices += [(size, ROUNDING / size + reading) for size in inputs if (size != setup.image_size).any()]
 

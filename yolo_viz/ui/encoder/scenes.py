@@ -145,9 +145,12 @@ def _dataset_image(choice: DeltaGenerator) -> Picked | None:
     )
     if key not in dataset.index_of:
         raise InputError(f"the set has no image '{key}'" if key else "the set has no image that opens")
-    scene = image_scene(dataset, dataset.image(dataset.index_of[key]), own_numbers=True)
     # Indices in label files are an encoder's own. Bare names, and ids such as COCO's, leave it a choice.
     numbers, classes = dataset.class_numbers, dataset.classes
-    if not classes or numbers == tuple(range(len(classes))) or tuple(map(str, numbers or ())) == classes:
+    is_numbered = (
+        not classes or numbers == tuple(range(len(classes))) or tuple(map(str, numbers or ())) == classes
+    )
+    scene = image_scene(dataset, dataset.image(dataset.index_of[key]), own_numbers=is_numbered)
+    if is_numbered:
         return Picked(scene)
     return Picked(_with_classes(scene, [name[: limits.CLASS_NAME_LENGTH] for name in classes]), False)
