@@ -135,7 +135,7 @@ def _wrong_shape(scene: Scene, arrays: Arrays, name: str) -> InputError:
 
 def with_prediction_file(scene: Scene, data: bytes, name: str, layout: Layout | None = None) -> Scene:
     """`scene` predicting the numbers of a .npy or .npz file. The board's own needs no layout."""
-    arrays = parse_arrays(data, name)
+    arrays: Arrays = parse_arrays(data, name)
     if ours := saved_here(arrays):
         arrays, layout = ours, own_layout(scene)
     if layout is None:

@@ -46,7 +46,7 @@ def channel_pages(diagnosis: Diagnosis) -> list[str]:
 
 
 def differences_by_scale(diagnosis: Diagnosis) -> list[int]:
-    return [np.count_nonzero(scale) for scale in diagnosis.setup.slots.by_scale(diagnosis.differs)]
+    return [int(scale.sum()) for scale in diagnosis.setup.slots.by_scale(diagnosis.differs)]
 
 
 def comparison_rows(
@@ -57,17 +57,17 @@ def comparison_rows(
     theirs, right, differs = (diagnosis.setup.slots.by_scale(tensor)[scale] for tensor in tensors)
     theirs = np.clip(theirs, -limits.MAGNITUDE, limits.MAGNITUDE)
     difference = np.where(differs, theirs - right, 0)
-    rows = [Row(whose, []), Row("Right", []), Row("Difference", [])]
+    rows: tuple[list[Panel], ...] = ([], [], [])
     for column in _overview(diagnosis) if page is None else _page(diagnosis, page):
         high = max(np.abs(np.nan_to_num(tensor[..., column.channels])).max() for tensor in (theirs, right))
         if (theirs[..., column.channels] < 0).any():  # below zero is blue, as the box's channels are
             column = column._replace(colour=palette.POSITIVE)
-        rows[0].items.append(_panel("theirs", column, theirs, high))
-        rows[1].items.append(_panel("right", column, right, high))
+        rows[0].append(_panel("theirs", column, theirs, high))
+        rows[1].append(_panel("right", column, right, high))
         changes = _panel("difference", column._replace(colour=palette.POSITIVE), difference, 0)
         changes.classes, changes.note = None, f"{whose} minus the right value; blank where they agree."
-        rows[2].items.append(changes)
-    return rows
+        rows[2].append(changes)
+    return [Row(title, row) for title, row in zip((whose, "Right", "Difference"), rows, strict=True)]
 
 
 def _page(diagnosis: Diagnosis, page: int) -> list[_Column]:

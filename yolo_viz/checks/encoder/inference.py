@@ -65,7 +65,7 @@ class _Inference:
     def _possible(self, base: Layout, field: str, units: Any, role: str) -> list[dict[str, Any]]:
         """Changes to `base` that name a unit in which some channel is `role`."""
         inputs = [base.input_size, *(() if base.strides else [(side, side) for side in INPUT_SIDES])]
-        possible = []
+        possible: list[dict[str, Any]] = []
         for unit in units:
             in_pixels = unit.endswith("pixels")
             changes = [{field: unit, "input_size": size} for size in inputs] if in_pixels else [{field: unit}]

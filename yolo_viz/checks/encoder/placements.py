@@ -53,7 +53,7 @@ class Placements:
     def off_grid(self) -> np.ndarray:
         draft = self.draft
         beyond = (draft.position >= self._sides) | (draft.position < -1e-3) | (draft.place >= self._sides)
-        return self._each(beyond).any(axis=1)
+        return np.logical_or.reduce(self._each(beyond), axis=1)
 
     @property
     def off_list(self) -> np.ndarray:
