@@ -9,13 +9,14 @@ steps:
         - { row: 4, column: 4, box: 0, xyxy: [76, 80, 230, 214], confidence: 0.2 }
         - { row: 4, column: 4, box: 1, xyxy: [130, 130, 160, 160], confidence: 0.02 }
         - { row: 10, column: 10, box: 0, confidence: 0.8 }
+    view: { cell: [10, 10] }
     maps: [log_loss]
     text: |
       Since YOLOv3, confidence is charged with the **log loss**, $-\ln p$, where $p$ is the probability that the box gave
       to the right answer. Here it is on YOLOv1's boxes, with a finer grid.
 
       This network makes two real mistakes. It gives the object only {{ start.box[0].confidence | max | round(2) }}, and
-      a patch of empty ground {{ start.cell(10, 10).box[0].confidence | round(2) }}. The other
+      a box in the shaded cell, where there is nothing, {{ start.cell(10, 10).box[0].confidence | round(2) }}. The other
       {{ start.maps.no_I.sum() - 1 }} boxes are **easy** background, and nearly right.
     question: Which costs more?
     choices:
@@ -26,7 +27,8 @@ steps:
       {{ (balance.log.background - balance.log.each[10, 10, 0]) | round(1) }}. At {{ 640 }} px YOLOv3 has
       {{ 3 * ((640 // 8) ** 2 + (640 // 16) ** 2 + (640 // 32) ** 2) }} boxes.
 
-  - maps: [log_loss, balance]
+  - view: { cell: [10, 10] }
+    maps: [log_loss, balance]
     text: >-
       YOLOv1's cure was the `noobject` weight: multiply the cost of every background box by {{ weights.noobject }}. The
       false alarm costs {{ start.balance.log.each[10, 10, 0] | round(2) }} before that.
@@ -39,7 +41,7 @@ steps:
       {{ (balance.log.each[10, 10, 0] / balance.log.background) | percent }} of the background's cost. A weight tells
       objects from background. It cannot tell hard from easy.
 
-  - view: { gamma: 0 }
+  - view: { gamma: 0, cell: [10, 10] }
     maps: [focal, log_loss, balance]
     tools: [gamma]
     text: |

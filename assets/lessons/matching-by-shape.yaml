@@ -11,7 +11,8 @@ steps:
       alone. It centres each of its {{ scene.anchors | map('length') | sum }} anchors, from all {{ scene.strides | length }}
       scales, on the object, and takes the one with the best IoU.
 
-      That anchor, in the cell of the object's centre, is the object's one **slot**. Resize the box, and watch the ✓.
+      That anchor, in the cell of the object's centre, is the object's one **slot**. The rest are background, but for those
+      that predict a good box anyway, which are **ignored**. Resize the box, and watch the ✓.
 
   - maps: [slots_0, slots_1, slots_2, table]
     predicted: false

@@ -52,11 +52,9 @@ steps:
     maps: [coord, object, noobject, class]
     text: |
       You have now met nearly all of YOLOv1's loss. The last term, `class`, asks an object's cell for the one-hot class.
-      A hat marks a predicted value, and the sums run over the grid.
+      Below, $b$ is a box, a hat marks a prediction, and the sums run over the grid. Drag a box, and see which terms answer.
 
-      $$L = \underbrace{ {{ weights.coord }} \sum I \, (\text{box} - \widehat{\text{box}})^2}_{\text{coord}}
-        + \underbrace{\sum I \, (C - \hat{C})^2}_{\text{object}}
-        + \underbrace{ {{ weights.noobject }} \sum (1 - I) \, \hat{C}^2}_{\text{noobject}}
-        + \underbrace{\sum \text{response} \, (p - \hat{p})^2}_{\text{class}}$$
-
-      Drag a box, and see which terms answer.
+      $\underset{\text{coord}}{ {{ weights.coord }} \sum I \, (b - \hat{b})^2}$
+      $\; + \; \underset{\text{object}}{\sum I \, (C - \hat{C})^2}$
+      $\; + \; \underset{\text{noobject}}{ {{ weights.noobject }} \sum (1 - I) \, \hat{C}^2}$
+      $\; + \; \underset{\text{class}}{\sum \text{response} \, (p - \hat{p})^2}$

@@ -72,9 +72,7 @@ def _nms(detection: Detection, upto: int | None) -> Stage:
     marks = [_box(boxes[i], _name(i, boxes[i]), width=1.5, alpha=0.7) for i in waiting]
     current = rounds[-1] if rounds and upto is not None else None
     kept = [each.winner for each in rounds if each is not current]
-    marks += [
-        _box(boxes[i], _name(i, boxes[i], rank), width=2.5, dashed=False) for rank, i in enumerate(kept)
-    ]
+    marks += [_box(boxes[i], _name(i, boxes[i], rank), width=2.5) for rank, i in enumerate(kept)]
     if current is None:
         start = f"Non-maximum suppression (NMS) starts with {len(boxes):,} boxes, the best first."
         caption = start if upto == 0 else f"NMS keeps {len(rounds)} of {len(boxes):,} boxes."

@@ -8,7 +8,7 @@ import numpy as np
 from yolo_viz.board.frame import Frame
 from yolo_viz.families.tensors.presenter import Presenter
 from yolo_viz.lessons.focal import balance_of
-from yolo_viz.lessons.templates import WritingError
+from yolo_viz.lessons.templates import NoValueError
 from yolo_viz.lessons.yaml_files import nearest
 from yolo_viz.plots import palette
 from yolo_viz.plots.panels import Bars, Item, Panel, Row, Table
@@ -90,7 +90,7 @@ def chosen_rows(names: list[str], frame: Frame) -> list[Row]:
             items += _EXTRAS[name](presenter, frame.view)
         else:
             known = [*shown, *(_EXTRAS if presenter else ())]
-            raise WritingError(f"no map is called '{name}'. {nearest(name, known)}")
+            raise NoValueError(f"no map is called '{name}'. {nearest(name, known)}")
     return _in_rows(items)
 
 
@@ -98,7 +98,7 @@ def _in_rows(items: list[Item]) -> list[Row]:
     maps = [
         item if isinstance(item, Panel) else replace(item, span=1) for item in items if item.kind != "table"
     ]
-    across = max(1, min(len(maps), 2 if len(maps) <= 4 else 4))
+    across = 2 if len(maps) == 4 else max(1, min(len(maps), 3))
     rows = [Row("", maps[start : start + across]) for start in range(0, len(maps), across)]
     return rows + [Row("", [replace(item, span=across)]) for item in items if isinstance(item, Table)]
 

@@ -151,7 +151,7 @@ def in_plain_words(error: ValidationError, model: type[BaseModel]) -> list[tuple
         if fault["type"] == "extra_forbidden":
             message = f"unknown field {name}. {_known_field(location, model)}"
         elif cause:
-            message = f"{name}: {cause}"
+            message = f"{name}: {cause}" + ("" if ". " in str(cause) else ". Correct it, or remove it")
         else:
             wanted = fault["msg"].replace("Input should", "must").replace("a valid", "a")
             message = f"{name} {_WANTED.get(fault['type'], f'{wanted}. Change its value')}"

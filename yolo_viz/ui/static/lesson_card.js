@@ -26,7 +26,7 @@ function barPart(board, course, files) {
   };
   return region(".yv-bar.yv-wrap.yv-lesson-bar", { role: "toolbar", "aria-label": "Lesson" }, signature, () => {
     const [[lesson, step], { fixed, ended }] = [course.place, course];
-    const { steps } = course.lessons[lesson];
+    const [{ steps }, ticks] = [course.lessons[lesson], course.progress.ticks(lesson)];
     const dot = (ticked, index) =>
       button(ticked ? "✓" : index + 1, () => course.go(lesson, index), {
         className: ticked ? "yv-ticked" : "",
@@ -38,12 +38,12 @@ function barPart(board, course, files) {
     const picker = select("Lesson", titlesOf(course), lesson, (name) => course.start(name));
     return [
       Object.assign(picker, { disabled: fixed }),
-      el(".yv-steps", { role: "group", "aria-label": "Steps" }, course.progress.ticks(lesson).map(dot)),
+      el(".yv-steps", { role: "group", "aria-label": "Steps" }, ticks.map(dot)),
       el(
         ".yv-bar.yv-turn",
         {},
         button("Back", () => course.turn(-1), { disabled: fixed || !(ended || course.neighbour(-1)) }),
-        el("span.yv-quiet", {}, ended ? "the end" : `step ${step + 1} of ${steps.length}`),
+        el("span.yv-quiet", {}, ended ? "the end" : `step ${step + 1} of ${steps.length}${ticks[step] ? " ✓" : ""}`),
         button(onward, () => course.turn(1), {
           className: "yv-primary",
           disabled: fixed || ended,
@@ -92,12 +92,19 @@ function cardPart(board, course) {
   const panel = el(".yv-class-panel");
   const prompt = el(".yv-prompt", {}, asked.element, outcome.element, tools.element, panel);
   const element = el(".yv-card", {}, text.element, prompt);
+  let shownPage;
   return {
     element,
     update() {
       // A conclusion that appears during a drag must not push the picture from under the pointer.
       const height = board.dragging ? element.style.height || `${element.offsetHeight}px` : "";
       if (element.style.height !== height) element.style.height = height;
+      const page = String([course.place, course.ended]);
+      if (shownPage && page !== shownPage) {
+        element.closest(".yv-screen").scrollIntoView({ block: "start" }); // on a phone, Next is far below the text
+        element.scrollTop = 0;
+      }
+      shownPage = page;
       for (const part of [text, asked, outcome, tools]) part.update();
       if (panel.firstChild !== course.panel) panel.replaceChildren(course.panel ?? "");
       const framed = board.framed && course.stepAt(board.framed.view.lesson, board.framed.view.step);

@@ -63,7 +63,8 @@ function keyPart(board) {
   const key = (style, text) => el("span", {}, el("i.yv-key", { style: `border-top-style: ${style}` }), text);
   const build = () => {
     if (!board.hasCells) return [key("solid", "true box"), key("dashed", "predicted box")];
-    if (!stale()) return [key("solid", "true box"), Object.entries(board.mode.legend ?? board.family.legend).map((entry) => key(...entry))];
+    const legend = board.mode.legend ?? (board.step?.predicted === false ? {} : board.family.legend);
+    if (!stale()) return [key("solid", "true box"), Object.entries(legend).map((entry) => key(...entry))];
     const update = board.kind === "main" && button("Update", () => board.regenerate({}), { className: "yv-link" });
     return el(
       "span.yv-stale",
@@ -76,7 +77,8 @@ function keyPart(board) {
       update,
     );
   };
-  return region(".yv-bar.yv-quiet.yv-legend", {}, () => [board.family.name, board.view.mode, stale()], build);
+  const signature = () => [board.family.name, board.view.mode, board.step?.predicted, stale()];
+  return region(".yv-bar.yv-quiet.yv-legend", {}, signature, build);
 }
 
 // Why the loss learns nothing from a box, and what would mend that.
