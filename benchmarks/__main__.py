@@ -10,6 +10,7 @@ def main() -> None:
     parser.add_argument("--bccd", help="the BCCD data set's folder")
     parser.add_argument("--raccoon", help="the raccoon data set's folder")
     parser.add_argument("--datum", help="Datumaro's `datum` program")
+    parser.add_argument("--ultralytics", help="the Python of an environment with Ultralytics")
     given = {name: value for name, value in vars(parser.parse_args()).items() if value}
 
     def options(*names: str) -> list[str]:
@@ -17,6 +18,7 @@ def main() -> None:
 
     benchmarks = {
         "loss": [],
+        "modern_losses": options("ultralytics"),
         "frames": [],
         "board": [],
         "interactions": [],
