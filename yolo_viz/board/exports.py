@@ -27,6 +27,7 @@ body { font: 16px system-ui, sans-serif; margin: 2em auto; max-width: 1500px; pa
 h1 { font-size: 1.4em }
 .top { display: flex; flex-wrap: wrap; gap: 3em; align-items: start }
 .top figure { width: 520px; max-width: 100% }
+.top table { max-width: 480px }
 td { padding: .15em 1em .15em 0 }
 pre { white-space: pre-wrap; word-break: break-all }
 """
@@ -95,6 +96,7 @@ def html_report(evaluation: Evaluation) -> str:
     picture = _picture(scene, [flag.lost for flag in flags])
     settings = [[f"weight of {term}", f"{weight:g}"] for term, weight in scene.term_weights.items()]
     settings += [[scene.family.switches[name].title, side] for name, side in scene.switch_sides.items()]
+    settings += [[name, str(value)] for name, value in scene.options.items()]
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{scene.loss} report</title>'
         f"<style>{STYLE}{_REPORT_STYLE}</style><h1>{escape(_equation(evaluation))}</h1>"

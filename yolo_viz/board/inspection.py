@@ -53,8 +53,7 @@ def inspection_of(presenter: Presenter, rows: list[Row], predicted: Predicted) -
 
 def _total(presenter: Presenter) -> Explanation:
     result = presenter.result
-    names, values = " + ".join(result.terms), " + ".join(map(number, result.terms.values()))
-    line = f"{names}: {values} = {number(result.total)}"
+    line = f"{' + '.join(map(number, result.terms.values()))} = {number(result.total)}"
     return Explanation("total", presenter.formula("total"), [line], result.total)
 
 

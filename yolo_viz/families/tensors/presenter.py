@@ -1,6 +1,7 @@
 """What a family's `present.py` says about its record, for the board, the CLI and reports to show."""
 
 import inspect
+import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable
@@ -138,7 +139,8 @@ class Presenter(ABC):
         return Predicted(decoded.xyxy[0], confidence, decoded.class_scores[0], answering)
 
     def formula(self, name: str) -> str:
-        return (inspect.getdoc(self.sources[name][0]) or "").partition("\n")[0]
+        """Without its left side, which is the name."""
+        return re.sub(r"^\w+ = ", "", (inspect.getdoc(self.sources[name][0]) or "").partition("\n")[0])
 
     def explanation(self, term: str, lines: list[str], value: float, factor: str = "λ") -> Explanation:
         return Explanation(

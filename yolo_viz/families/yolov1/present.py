@@ -58,7 +58,7 @@ class V1Presenter(Presenter):
                        f"Cells that must predict an object's class: those it {covered}.",
                        high=1, symbol="𝟙ᵢᵒᵇʲ"),
             self.panel("response", "Centre cell", total(record.response), mask,
-                       "The cell that holds an object's centre.", high=1),
+                       "The cell that holds an object's centre.", high=1, symbol="𝟙ᵢᵒᵇʲ"),
         ]  # fmt: skip
         boxes = [
             self.panel("iou", "Overlap", largest(record.iou), overlap,
