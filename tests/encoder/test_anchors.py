@@ -56,6 +56,7 @@ def letterboxed(boxes, labels, width, height):
     return three_scales(padded(whole=True)(boxes, width, height)[0], labels, 416, 416)
 
 
+@pytest.mark.slow
 def test_keras_yolo3_is_correct_by_name_and_by_auto():
     assert_encoder(three_scales, "keras-yolo3")
     assert "keras-yolo3" in check_encoder(three_scales, "auto").verdict
@@ -95,6 +96,7 @@ def by_area(box, anchor):
         (lambda *given: [scale[..., [1, 0, *range(2, 8)]] for scale in three_scales(*given)], "xy-swapped"),
     ],
 )
+@pytest.mark.slow
 def test_usual_mistakes(encoder, code):
     report = check_encoder(encoder, "keras-yolo3")
     assert (report.mistakes, report.alternatives, report.failures) == ([code], [], [])
@@ -108,6 +110,7 @@ def test_a_logarithm_of_sizes_over_anchors_in_another_unit():
 
 
 @pytest.mark.parametrize("code", [code for code in MISTAKES if code not in VARIANTS])
+@pytest.mark.slow
 def test_the_revealing_scene_shows_each_further_mistake(code):
     layout = KERAS.replace(wh="log-anchor", letterbox=True, input_size=(416, 416))
     scene = revealing_scenes(list("abcde"), 7, layout)[0]

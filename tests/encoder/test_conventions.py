@@ -68,6 +68,7 @@ def test_whole_pixels_are_no_mistake(name):
 
 @pytest.mark.parametrize("name", ["int", "int at 448"])
 @pytest.mark.parametrize("code", ["rows-cols-swapped", "corner-as-centre", "sqrt-twice", "class-off-by-one"])
+@pytest.mark.slow
 def test_whole_pixels_hide_no_mistake(name, code):
     encoder = reading(READINGS[name], {code: VARIANTS[code][0]})
     assert check_target(SCENE, encoder(SCENE), "darknet").mistakes == [code]
@@ -76,6 +77,7 @@ def test_whole_pixels_hide_no_mistake(name, code):
 
 @settings(max_examples=60)
 @given(st.integers(0, 2**32), st.sampled_from(list(READINGS)), st.sampled_from([7, 14]))
+@pytest.mark.slow
 def test_no_scene_makes_whole_pixels_a_mistake(seed, name, grid):
     rng = np.random.default_rng(seed)
     size = rng.integers(200, 900, 2)
@@ -86,6 +88,7 @@ def test_no_scene_makes_whole_pixels_a_mistake(seed, name, grid):
 
 
 @pytest.mark.parametrize("change", [(0, 0, 1, 1), (1, 1, 1, 1), (0.3, 0, 0.3, 0)])
+@pytest.mark.slow
 def test_a_pixel_or_less_that_is_no_rounding_does_not_pass(change):
     assert not check_encoder(lambda boxes, labels, w, h: looping(boxes + change, labels, w, h), "darknet")
 
@@ -132,6 +135,7 @@ def padded(side=416, centred=True, whole=False):
 @pytest.mark.parametrize(
     ("read", "letterbox"), [(padded(), True), (padded(whole=True), True), (padded(centred=False), "top-left")]
 )
+@pytest.mark.slow
 def test_a_layout_declares_letterboxing(read, letterbox):
     assert_encoder(reading(read), DARKNET | {"letterbox": letterbox})
     undeclared = check_encoder(reading(read), "darknet")
@@ -149,6 +153,7 @@ def test_boxes_that_do_not_follow_the_letterbox(encoder):
 
 
 @pytest.mark.parametrize("most", [6, 20, 40])
+@pytest.mark.slow
 def test_a_cap_on_boxes_is_caught(most):
     report = check_encoder(lambda boxes, labels, w, h: looping(boxes[:most], labels[:most], w, h), "darknet")
     assert (report.correct, report.judged) == (False, True)
@@ -156,6 +161,7 @@ def test_a_cap_on_boxes_is_caught(most):
 
 
 @pytest.mark.parametrize("least", [0.035, 0.015])
+@pytest.mark.slow
 def test_dropping_small_boxes_is_caught(least):
     def choosy(boxes, labels, width, height):
         kept = ((boxes[:, 2:] - boxes[:, :2]) / [width, height] >= least).all(axis=1)
@@ -190,6 +196,7 @@ def grid_units(boxes, labels, width, height):
 @pytest.mark.parametrize(
     ("encoder", "preset"), [(log_sizes, "yjh0410"), (grid_units, "Tshzzz"), (looping, "darknet")]
 )
+@pytest.mark.slow
 def test_log_and_grid_units_by_name_and_by_auto(encoder, preset):
     assert_encoder(encoder, preset)
     report = check_encoder(encoder, "auto")
@@ -201,6 +208,7 @@ def test_a_missing_logarithm():
     assert check_encoder(partial(log_sizes, log=float), "yjh0410").mistakes == ["log-missing"]
 
 
+@pytest.mark.slow
 def test_auto_names_a_mistake_and_what_it_took_for_granted():
     assert check_encoder(partial(looping, pick=round), "auto").mistakes == ["cell-rounded"]
     diagnosis = check_target(SCENE, encode(SCENE, DARKNET, {"rows-cols-swapped": True}), "Auto")

@@ -61,6 +61,7 @@ def reveal(app, guess=None):
     return said(labelled(app.button, "Reveal").click().run())
 
 
+@pytest.mark.slow
 def test_the_exercise_offers_four_choices_and_a_guess_is_final(exercise):
     exercise.multiselect("encoder_planted").set_value(["xy-swapped"]).run()
     assert not exercise.file_uploader
@@ -79,6 +80,7 @@ def test_the_exercise_offers_four_choices_and_a_guess_is_final(exercise):
     assert "no boxes" in said(exercise)
 
 
+@pytest.mark.slow
 def test_a_mistake_that_cannot_apply_is_never_an_answer(exercise):
     assert "Square root missing" not in exercise.multiselect("encoder_planted").options
     exercise.selectbox("encoder_preset").set_value("thtrieu/darkflow").run()
@@ -102,12 +104,14 @@ def upload_classes(app, first, second, count):
     return said(app)
 
 
+@pytest.mark.slow
 def test_a_sets_own_class_indices_are_kept(app, monkeypatch, tmp_path):
     open_set(app, monkeypatch, tmp_path, {"a.txt": "1 .2 .25 .2 .3\n3 .75 .7 .3 .4"})
     assert "is correct" in upload_classes(app, 1, 3, 4)
     assert "class-off-by-one" in upload_classes(app, 0, 2, 4)
 
 
+@pytest.mark.slow
 def test_names_with_no_numbers_pass_in_any_order_until_one_is_typed(app, monkeypatch, tmp_path):
     corners = "".join(f"<{tag}>{{}}</{tag}>" for tag in ("xmin", "ymin", "xmax", "ymax"))
     box = f"<object><name>{{}}</name><bndbox>{corners}</bndbox></object>"
@@ -119,6 +123,7 @@ def test_names_with_no_numbers_pass_in_any_order_until_one_is_typed(app, monkeyp
     assert "class-off-by-one" in upload_classes(app, 1, 2, 3)
 
 
+@pytest.mark.slow
 def test_anchor_targets_and_an_edit_that_keeps_their_scales(app):
     app.selectbox("encoder_preset").set_value("qqwweee/keras-yolo3").run()
     scene = revealing_scenes(list("abcde"), 7, as_layout("keras-yolo3"))[0]
