@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from yolo_viz import Scene, evaluate, example_scene, html_report, loss_figure
-from yolo_viz.board.comparisons import kept_and_lost
 from yolo_viz.board.exports import tensors_npz
 from yolo_viz.board.frame import frame_of
 from yolo_viz.families.tensors import compiled as graphs
@@ -95,20 +94,6 @@ def test_dropped_and_competing_objects_are_flagged():
     for loss, second in {"v1-nilboy": (False, "shares a cell"), "v1-paper": (True, "dropped")}.items():
         flags = frame_of(scene.replace(loss=loss), View()).drawing["flags"]
         assert [(flag.lost, flag.label) for flag in flags] == [(False, "shares a cell"), second]
-    assert fates(example_scene("lost-on-the-coarse-grid"), 1).items() >= {
-        ("v1-paper", "lost"),
-        ("v4-tiny", "kept on 14×14"),
-    }
-
-
-def fates(scene, index):
-    table = kept_and_lost(scene)
-    return dict(zip(table.header, table.rows[index], strict=True))
-
-
-def test_families_are_compared_at_their_own_size_whatever_the_photos():
-    boxes = [{"xyxy": [240, 240, 560, 560]}, {"xyxy": [320, 320, 640, 640]}]
-    assert fates(Scene(width=1792, height=1792, boxes=boxes), 1)["v4-tiny"] == "lost"
 
 
 def test_compare_shows_both_losses_and_what_each_switch_does():

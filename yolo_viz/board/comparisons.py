@@ -1,15 +1,13 @@
-"""One scene under several losses."""
+"""One scene under two variants of its loss."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from yolo_viz.board.evaluation import Evaluation, evaluate
-from yolo_viz.families import FAMILIES
 from yolo_viz.families.tensors.presenter import Presenter, present
 from yolo_viz.families.tensors.result import total_and_gradient
 from yolo_viz.plots.panels import Row, Table, number, panels_of
-from yolo_viz.scene.changes import bare_under
 from yolo_viz.scene.model import Scene
 from yolo_viz.scene.view import View
 
@@ -74,24 +72,3 @@ def _each_difference(start: Evaluation, goal: Scene) -> Table | None:
     was, becomes = (family.variants[one.loss].short for one in (scene, goal))
     header = [f"Turn only this to {becomes}", was, becomes, "Δ total", "max Δ gradient"]
     return Table("What each switch changes", header, lines, span=4) if lines else None
-
-
-def kept_and_lost(scene: Scene) -> Table:
-    """Which objects each family learns, on any of its scales."""
-    losses = [scene.loss if family is scene.family else family.default_loss for family in FAMILIES.values()]
-    scenes = [bare_under(loss, scene) for loss in losses]
-    assignments = [evaluate(one).assignment for one in scenes]
-
-    def fate(index: int, one: Scene, scales: np.ndarray) -> str:
-        grids = ["{}×{}".format(*one.grids[scale]) for scale in np.unique(scales)]
-        return f"kept on {', '.join(grids)}" if grids else "lost"
-
-    rows = [
-        [f"#{index} {scene.classes[box.class_index]}"]
-        + [
-            fate(index, one, pairs.scale[pairs.object == index])
-            for one, pairs in zip(scenes, assignments, strict=True)
-        ]
-        for index, box in enumerate(scene.boxes)
-    ]
-    return Table("The same boxes under each family", ["object", *(one.caption for one in scenes)], rows)

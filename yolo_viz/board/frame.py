@@ -11,6 +11,7 @@ from yolo_viz.board.detect_view import moves_of, stage_of
 from yolo_viz.board.evaluation import evaluate
 from yolo_viz.board.inspection import inspection_of
 from yolo_viz.board.overlap import Overlap, compare_overlaps
+from yolo_viz.board.side_by_side import side_by_side
 from yolo_viz.families.tensors.presenter import Presenter, present
 from yolo_viz.plots.panels import Mark, Row
 from yolo_viz.scene.model import Scene
@@ -39,6 +40,8 @@ def frame_of(scene: Scene, view: View) -> Frame:
     elif view.mode == "compare":
         comparison = compare(scene, evaluation.prediction, view)
         rows, marks, inspected = comparison.rows, [], comparison.clicked
+    elif view.mode == "families":
+        rows, marks = side_by_side(evaluation, view.object), []
     elif view.mode == "detect":
         detection = detection_of(scene, evaluation.prediction, view.threshold, view.nms)
         stage = stage_of(detection, view)

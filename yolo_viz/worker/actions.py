@@ -11,7 +11,6 @@ from typing import Any
 import tensorflow as tf
 from pydantic import Field
 
-from yolo_viz.board.comparisons import kept_and_lost
 from yolo_viz.board.evaluation import descend, evaluate
 from yolo_viz.board.exports import html_report, tensors_npz
 from yolo_viz.board.frame import frame_of
@@ -75,7 +74,7 @@ def _lane_for(action: str, request: Request) -> Lane:
     scene = request.scene
     if scene.box_cell_values > _LIGHT_VALUES:
         return Lane.HEAVY
-    repeats = request.steps or request.view.mode == "compare" or runs_descent(request.view)
+    repeats = request.steps or request.view.mode in ("compare", "families") or runs_descent(request.view)
     return Lane.BRISK if action != "frame" or _is_by_model(scene) or repeats else Lane.LIGHT
 
 
@@ -87,8 +86,6 @@ def _frame(request: Request, _: Path) -> dict[str, Any]:
     reply = {"rows": frame.rows, "marks": frame.marks, "link": link_text(scene, frame.view), **frame.drawing}
     if request.steps:
         reply["prediction"] = scene.prediction
-    if frame.view.drawer == "families":
-        reply["families"] = kept_and_lost(scene)
     if frame.view.lesson:
         reply["card"], reply["rows"] = lesson_card(scene, frame, request.held)
         if reply["card"].choices and not reply["card"].done:

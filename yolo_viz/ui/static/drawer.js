@@ -1,8 +1,8 @@
 // Under the stage: the inspector, the table of boxes, the settings and the help.
 
 import { boxesPart } from "./boxes.js";
-import { button, el, region, segments, table } from "./dom.js";
-import { explained, glossaryOf } from "./glossary.js";
+import { button, el, region, segments } from "./dom.js";
+import { glossaryOf } from "./glossary.js";
 import { inspectorPart } from "./inspector.js";
 import { EDITING_KEYS, PRESENTING_KEYS } from "./keys.js";
 import { settingsPart } from "./settings.js";
@@ -16,7 +16,6 @@ export function drawerPart(board) {
     ...(isMain && {
       boxes: boxesPart(board),
       settings: settingsPart(board),
-      families: keptPart(board),
       help: helpPart(board),
     }),
   };
@@ -31,7 +30,6 @@ export function drawerPart(board) {
         ["inspector", cell ? `Cell (${cell.join(", ")})` : "Cell", "Row, column"],
         ["boxes", `Boxes (${board.scene.boxes.length})`],
         ["settings", "Settings"],
-        ["families", "Kept or lost", "Which objects each family of losses learns"],
         ["help", "Help"],
       ];
       const byHand = { className: "yv-flat", "aria-pressed": board.byHand, title: "Type this cell's predicted scores" };
@@ -65,14 +63,6 @@ export function drawerPart(board) {
         drawers[open()].update(theme, size);
     },
   };
-}
-
-function keptPart(board) {
-  const build = () => {
-    const { header, rows, title, note } = board.frame?.families ?? {};
-    return header ? [table(header, rows, title), el("p.yv-quiet", {}, explained(board, note))] : [];
-  };
-  return region(".yv-kept", { tabIndex: 0 }, () => board.frame?.families ?? null, build);
 }
 
 function helpPart(board) {

@@ -32,5 +32,12 @@ export const MODES = {
     controls: comparedChoice,
   },
   detect: DETECT,
+  families: {
+    title: "Five YOLOs",
+    about: "Which slots each family of losses trains for these boxes, side by side",
+    offered: (board) => board.kind === "main",
+    ownBoxes: true,
+    legend: {},
+  },
   overlap: { bare: true },
 };
