@@ -44,9 +44,10 @@ def _train_and_record_the_end(recorder: Recorder, should_stop: Callable[[], bool
         if should_stop():
             raise _StoppedEarly
         start_for_networks()  # seconds, so the status goes first
+        from yolo_viz.training.fold_loop import train_folds
         from yolo_viz.training.loop import train_run
 
-        finished = train_run(recorder, should_stop)
+        finished = (train_folds if run.settings.folds else train_run)(recorder, should_stop)
     except _StoppedEarly:
         recorder.end(state="stopped", message="")
     except FloatingPointError as error:
@@ -68,8 +69,8 @@ def _train_and_record_the_end(recorder: Recorder, should_stop: Callable[[], bool
         raise
     else:
         recorder.end(state="finished" if finished else "stopped", message="")
-        if finished:
-            run.checkpoint_file.unlink()  # two or three times the model's size, and only of use to a resume
+        if finished:  # it is two or three times the model's size, and only of use to a resume
+            run.checkpoint_file.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager

@@ -66,6 +66,7 @@ class RunSettings(Stored):
     label_copy: str | None = None  # which of `Dataset.copies` to read
     label_encoding: str | None = None
     images_folder: str | None = None  # where the set's pictures are, if apart from its labels
+    folds: int | None = Field(None, ge=2, le=10)  # for a review: a model each, and the budget is for each
     data: Name = Field(default_factory=_default_data)  # a key of DATA
 
     loss: Name = Field(default_factory=_default_loss)
@@ -122,6 +123,8 @@ class RunSettings(Stored):
             raise FieldError(["anchors"], f"{self.loss} has none")
         if self.anchors is not None and len(self.anchors) != len(loss.strides):
             raise FieldError(["anchors"], f"{self.loss} needs a list for each of the strides {loss.strides}")
+        if self.folds and not self.dataset:
+            raise FieldError(["folds"], "only a data set has them")
         if self.backbone and self.network != "resnet18":
             raise FieldError(["backbone"], "only resnet18 has one")
         if self.steps is None and self.seconds is None:

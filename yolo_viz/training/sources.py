@@ -12,14 +12,17 @@ def load_data(settings: RunSettings, dataset: Dataset | None = None) -> Data:
     if settings.scene:
         data = scene_data(settings, settings.scene)
     elif settings.dataset:
-        data = dataset_data(settings, dataset or _read(settings.dataset, settings))
+        data = dataset_data(settings, dataset or read_run_dataset(settings))
     else:
         data = captcha_data(settings) if settings.data == "captchas" else shapes_data(settings)
     NETWORKS[settings.network].check_serves(data.loss)
     return data
 
 
-def _read(path: str, settings: RunSettings) -> Dataset:
+def read_run_dataset(settings: RunSettings) -> Dataset:
     return read_dataset(
-        path, settings.label_copy, encoding=settings.label_encoding, images=settings.images_folder
+        str(settings.dataset),
+        settings.label_copy,
+        encoding=settings.label_encoding,
+        images=settings.images_folder,
     )
