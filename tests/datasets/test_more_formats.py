@@ -50,6 +50,7 @@ ONE_CAT = {
     "kitti, as TAO writes it": {"a.txt": "cat 0 0 0 20 20 60 60 0 0 0 0 0 0 0\r\n"},
     "dota, with no difficulty": {"a.txt": "20 20 60 20 60 60 20 60 cat"},
     "visdrone, with a last comma": {"a.txt": "20,20,40,40,1,1,0,0,\n", "classes.txt": "ignored\ncat"},
+    "visdrone, from a spreadsheet": {"a.txt": '"20";20;40;40;1;1;0;0', "classes.txt": "ignored\ncat"},
     "name and corners, difficult": {"a.txt": "\ufeffcat\t20\t20\t60\t60\tdifficult"},
     "labelme, one object in two parts": {
         "a.json": {

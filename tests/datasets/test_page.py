@@ -60,6 +60,7 @@ def test_the_example_shows_before_any_click_and_follows_the_grid():
 
 
 @pytest.mark.parametrize("files", [{"l.csv": table("gone.jpg")}, {"a.jpg": PHOTO, "l.csv": table("a.jpg")}])
+@pytest.mark.slow
 def test_every_view_copes_with_no_images_and_with_no_findings(files, tmp_path, monkeypatch):
     app = open_folder(write(tmp_path, files), monkeypatch)
     for view in VIEWS:
@@ -68,6 +69,7 @@ def test_every_view_copes_with_no_images_and_with_no_findings(files, tmp_path, m
         assert app.session_state["labels_view"] == view.lower().replace(" ", "-")
 
 
+@pytest.mark.slow
 def test_another_copy_can_be_picked_and_mended_files_read_again(tmp_path, monkeypatch):
     shutil.copytree(CASES / "voc-exif-rotated/data", tmp_path, dirs_exist_ok=True)
     app = open_folder(write(tmp_path, {"l.csv": table("portrait.jpg", "portrait.jpg")}), monkeypatch)
@@ -81,6 +83,7 @@ def test_another_copy_can_be_picked_and_mended_files_read_again(tmp_path, monkey
     assert copy_picker(app).options[1] == "Labels: other.csv"
 
 
+@pytest.mark.slow
 def test_the_page_takes_an_encoding_and_the_pictures_folder(tmp_path, monkeypatch):
     files = {"xml/a.xml": voc("行人").encode("gbk"), "images/a.jpg": PHOTO}
     app = open_folder(write(tmp_path / "sets", files), monkeypatch)
@@ -138,8 +141,9 @@ def test_from_upload_to_findings_to_board_and_back(page, app_url):
 
     page.get_by_role("tab", name="Anchors").click()
     page.get_by_role("button", name="Use these anchors").first.click()
-    expect(page).to_have_url(re.compile(r"^(?!.*/labels)"))
+    expect(page.locator(".yv").get_by_text("a.jpg").first).to_be_visible()
     page.get_by_role("link", name="Labels").click()
+    expect(page.get_by_text("stride 32:")).to_be_visible()
     page.reload()
     expect(page.get_by_role("button", name="Letterbox, fitted").first).to_be_visible()
     expect(page.get_by_text("stride 32: 44.8,44.8")).to_be_visible()

@@ -65,7 +65,7 @@ def check_boxes(
     is_object = written.kinds != REGION
     known = is_object & (classes > 0)
     drawn = known & (extent != 0).all(axis=1)
-    inside = (mended[:, :2] < mended[:, 2:]).all(axis=1)
+    inside = (mended[:, 0] < mended[:, 2]) & (mended[:, 1] < mended[:, 3])
     firsts = _firsts(np.column_stack([written.images, classes * (drawn & inside), mended]))
     repeated = drawn & inside & (firsts != np.arange(len(firsts)))
     usable = drawn & inside & ~repeated

@@ -12,7 +12,7 @@ from yolo_viz.geometry import Grid
 
 SIDE_STEP = 32
 _BOXES_AT_ONCE = 20_000  # bounds the memory that a family's rule takes
-_WITNESSES = 8  # pictures
+_WITNESSES = 24  # pictures
 
 
 class LostBoxes(NamedTuple):
@@ -56,14 +56,15 @@ def lost_among(dataset: Dataset, setup: LossSetup, boxes: np.ndarray) -> LostBox
 @remembered(200)
 def smallest_side(dataset: Dataset, setup: LossSetup) -> int | None:
     """The smallest input, in steps of 32 px, at which no box is lost."""
-    runs, witnesses = batches(dataset), []
+    runs, witnesses = batches(dataset), np.zeros(0, np.int64)
     for side in range(SIDE_STEP, limits.LARGEST_INPUT_TRIED + 1, SIDE_STEP):
         resized = setup.at(side)
-        # Pictures that lost a box at the last size mostly do again, which saves going through the set.
-        for boxes in (*witnesses, *runs):
+        # Pictures that lost a box at a smaller size mostly do again, which saves going through the set.
+        for boxes in (witnesses, *runs) if len(witnesses) else runs:
             images = dataset.box_images[boxes]
             if len(losing := images[lost_among(dataset, resized, boxes).mask]):
-                witnesses = [boxes[np.isin(images, losing[:_WITNESSES])]]
+                if boxes is not witnesses:
+                    witnesses = np.union1d(witnesses, boxes[np.isin(images, losing[:_WITNESSES])])
                 break
         else:
             return side

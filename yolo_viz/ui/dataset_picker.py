@@ -99,7 +99,9 @@ def _with_options(path: Path, is_folder: bool) -> Request:
             persist_state="session",
             width=300,
         )
-        images = is_folder and st.selectbox(
+        if not is_folder:
+            return Request(path, encoding=encoding)
+        images = st.selectbox(
             "Pictures' folder",
             list(offered),
             None,
@@ -108,7 +110,7 @@ def _with_options(path: Path, is_folder: bool) -> Request:
             persist_state="session",
             width=300,
         )
-    return Request(path, None, encoding, offered.get(images or ""))
+    return Request(path, encoding=encoding, images=offered.get(images or ""))
 
 
 def _current_upload() -> Upload | None:

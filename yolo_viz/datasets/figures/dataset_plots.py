@@ -33,7 +33,7 @@ def lost_by_size(dataset: Dataset, setup: LossSetup) -> str:
     own = setup.settings.family
     setups = [setup if family is own else LossSetup.of(name) for name, family in FAMILIES.items()]
     sides = sorted({*INPUT_SIDES, setup.side})
-    curves = [[_lost_count(dataset, one.at(side)) for side in sides] for one in setups]
+    curves = [[_lost_count(dataset, one if one.grid else one.at(side)) for side in sides] for one in setups]
     across = Axis("input side, px", sides[0], sides[-1], (64, 128, 224, 416, 640, 1280), is_log=True)
     chart = Chart("Boxes lost against input size", across, _lost_axis(dataset, max(map(max, curves))))
     for number, (one, counts) in enumerate(zip(setups, curves, strict=True)):
@@ -47,9 +47,10 @@ def lost_by_size(dataset: Dataset, setup: LossSetup) -> str:
 
 
 def smallest_words(dataset: Dataset, setup: LossSetup) -> str:
-    side = smallest_side(dataset, setup.at(setup.side if setup.anchors else INPUT_SIDES[0]))
     if setup.grid:
-        return f"loses {'none' if side else 'some'} on {setup.grid}x{setup.grid}, at any size"
+        lost = int(lost_boxes(dataset, setup).mask.sum())
+        return f"loses {lost or 'none'} on {setup.grid}x{setup.grid}, at any size"
+    side = smallest_side(dataset, setup.at(setup.side if setup.anchors else INPUT_SIDES[0]))
     if side is None:
         return f"loses some at every size up to {limits.LARGEST_INPUT_TRIED:,} px"
     return f"{side:,} px is the smallest size that loses none"

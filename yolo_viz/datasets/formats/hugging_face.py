@@ -38,7 +38,7 @@ def read(document: Document) -> LabelFile | None:
             entries.append(_entry(row, place))
         elif row is not None:
             problems.append(Problem(place, "the row has no file_name"))
-    return LabelFile(entries, normalised=all_fractions(entries), problems=problems)
+    return LabelFile(entries, normalised=all_fractions(entries), problems=problems) if entries else None
 
 
 def _entry(row: dict[str, Any], place: str) -> Entry:

@@ -1,12 +1,14 @@
 """VisDrone: `left,top,width,height,score,category,truncation,occlusion`. A score of 0 means "ignore"."""
 
+import re
+
 from yolo_viz.datasets.document import number
 from yolo_viz.datasets.formats.rows import RowFormat
 from yolo_viz.datasets.written import DIFFICULT, PLAIN, REGION, WrittenBox, class_index, from_corner
 
 
 def _parse(line: str, place: str) -> WrittenBox:
-    fields = line.strip().rstrip(",").split(",")
+    fields = re.split(r"[,;\t]", line.replace('"', "").strip().rstrip(",;"))
     if len(fields) != 8 or number(fields[4]) not in (0, 1):
         raise ValueError("8 numbers with commas between them are expected, the fifth 0 or 1")
     label = class_index(fields[5])
