@@ -77,7 +77,7 @@ def _trace(panel: Panel, x: list[float], y: list[float], ink: str) -> dict[str, 
         "hovertemplate": "%{customdata}, column %{x}<br>%{z:.5g}<extra></extra>",
     }
     if panel.categories:
-        count, colours = len(panel.categories), panel.categories.values()
+        count, colours = len(panel.categories), [palette.tint(c, 1) for c in panel.categories.values()]
         steps = [[(index + end) / count, colour] for index, colour in enumerate(colours) for end in (0, 1)]
         key = {"tickvals": list(range(1, count + 1)), "ticktext": [*panel.categories], "tickangle": 90}
         return trace | {"zmin": 0.5, "zmax": count + 0.5, "colorscale": steps, "colorbar": bar | key}

@@ -7,7 +7,7 @@ CLASS_TERM, OBJECT_TERM, BACKGROUND_TERM = "#aa4499", "#1a9850", "#d9730d"
 BOX_TERM, SECOND_BOX_TERM = "#3377dd", "#5aa9c9"
 
 MASK = "#8696b0"
-IDLE = "#b9c3d3"  # a state that most cells are in
+IDLE = f"{MASK}40"  # a faint category, for a state that most cells are in
 OVERLAP = "#1398a6"  # IoU and what derives from it
 INPUT = "#8a63d2"  # values that the network predicted
 NEGATIVE, POSITIVE = "#3377dd", "#d6453d"  # signed maps: gradients and differences
@@ -19,5 +19,5 @@ def class_colour(index: int) -> str:
 
 
 def tint(colour: str, opacity: float) -> str:
-    red, green, blue = bytes.fromhex(colour[1:])
-    return f"rgba({red},{green},{blue},{opacity})"
+    red, green, blue, own_opacity = bytes.fromhex(colour[1:].ljust(8, "f"))
+    return f"rgba({red},{green},{blue},{opacity * (own_opacity / 255):g})"

@@ -82,6 +82,17 @@ class Bars:
 
 
 @dataclass
+class Histograms:
+    """Several small ones, in the room of a table."""
+
+    title: str
+    parts: list[Bars]
+    span: int = 2
+    note: str = ""
+    kind: str = "histograms"
+
+
+@dataclass
 class Curve:
     title: str
     x: list[float]
@@ -108,7 +119,7 @@ class Picture:
     kind: str = "picture"
 
 
-Item = Panel | Table | Bars | Curve | Picture
+Item = Panel | Table | Bars | Histograms | Curve | Picture
 
 
 @dataclass

@@ -43,11 +43,12 @@ class ScalesPresenter(Presenter):
 
     @cached_property
     def subject(self) -> int | None:
-        """The object that tables speak of: the chosen one, the chosen cell's, the first lost or the first."""
+        """The object that tables speak of: the chosen one or cell's, else a lost one, else this scale's."""
         if self.focus.object is not None or not len(self.labels):
             return self.focus.object
-        lost = np.setdiff1d(np.arange(len(self.labels)), self.result.assignment.object)
-        return int([*self.inspected.object, *lost, 0][0])
+        pairs = self.result.assignment
+        lost = np.setdiff1d(np.arange(len(self.labels)), pairs.object)
+        return int([*self.inspected.object, *lost, *pairs.object[pairs.scale == self.focus.scale], 0][0])
 
     @cached_property
     def drawn(self) -> Assignment:
@@ -74,6 +75,12 @@ class ScalesPresenter(Presenter):
             slots[best.row, best.column, best.slot] = True
         return slots
 
+    def gradient_arrows(self) -> list[Mark]:
+        """With the boxes that they pull, where the board does not draw those."""
+        predicted = self.predicted()
+        boxes = predicted.xyxy[self.arrowed() & ~predicted.answering].tolist()
+        return [*(Mark("box", xyxy, palette.MASK) for xyxy in boxes), *super().gradient_arrows()]
+
     def is_chosen(self, objects: np.ndarray) -> np.ndarray:
         return (objects == self.focus.object) | (self.focus.object is None)
 
@@ -81,14 +88,15 @@ class ScalesPresenter(Presenter):
         return palette.class_colour(int(self.labels[index, 4]))
 
     def cell_marks(self) -> list[Mark]:
-        """The cells of every scale that learn the inspected objects."""
+        """The cells that learn the inspected objects: filled on the chosen scale, and faint on the others."""
         pairs = self.result.assignment
         pairs = pairs.where(np.isin(pairs.object, self.inspected.object))
         marks = []
         for index, scale, row, column in np.unique(np.column_stack(pairs[:4]), axis=0).tolist():
-            xyxy = np.array([column, row, column + 1, row + 1]) * self.settings.strides[scale]
-            kind = "cell" if scale == self.focus.scale else "box"
-            marks.append(Mark(kind, xyxy.tolist(), self.colour_of(index), dashed=False))  # type: ignore[arg-type]
+            xyxy = (np.array([column, row, column + 1, row + 1]) * self.settings.strides[scale]).tolist()
+            marks.append(
+                Mark("cell", xyxy, self.colour_of(index), alpha=None if scale == self.focus.scale else 0.12)
+            )
         return marks
 
     def ciou_parts(

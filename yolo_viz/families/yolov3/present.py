@@ -93,15 +93,10 @@ class V3Presenter(ScalesPresenter):
         marks = self.cell_marks()
         for index in self.inspected.object.tolist() or {self.focus.object} - {None}:
             scale, _, _, anchor = self._claim(index)
-            centre, half = (
-                self.labels[index, :4].reshape(2, 2).mean(axis=0),
-                self.targets.usual_sizes(scale)[anchor] / 2,
-            )
-            marks.append(
-                Mark(
-                    "box", [*(centre - half).tolist(), *(centre + half).tolist()], palette.MASK, dashed=False
-                )
-            )
+            w, h = self.settings.anchors[scale][anchor]
+            x, y = self.labels[index, :4].reshape(2, 2).mean(axis=0).tolist()
+            xyxy = [x - w / 2, y - h / 2, x + w / 2, y + h / 2]
+            marks.append(Mark("box", xyxy, palette.MASK, f"best anchor {w:g}×{h:g}", dashed=False, width=1.5))
         return marks
 
     def explain(self, row: int, column: int) -> list[Explanation]:
@@ -178,7 +173,8 @@ class V3Presenter(ScalesPresenter):
         scale = self._claim(index)[0]
         record = self.result.record.scales[scale]
         predicted, wanted = (
-            [f"{value:.2f}" for value in side] for side in self._predicted_and_wanted(record, index)
+            [f"{value:.2f}".replace("-", "−") for value in side]
+            for side in self._predicted_and_wanted(record, index)
         )
         rows = [["wanted" if record.owns[0, index] else "overwritten", *wanted], ["predicted", *predicted]]
         note = "The centre's place in its cell, and the logarithm of the size over the anchor's."

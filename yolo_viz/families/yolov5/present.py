@@ -18,9 +18,9 @@ from yolo_viz.families.tensors.slots import bce, last_in_slot
 from yolo_viz.families.yolov5 import loss as v5
 from yolo_viz.families.yolov5.spec import NEIGHBOURS
 from yolo_viz.plots import palette
-from yolo_viz.plots.panels import Explanation, Mark, Row, number
+from yolo_viz.plots.panels import Explanation, Mark, Row, Table, number
 
-_STATES = {"neighbour": palette.SECOND_BOX_TERM, "own cell": palette.BOX_TERM}
+_STATES = {"neighbour": palette.MASK, "own cell": palette.BOX_TERM}
 
 Matches = tuple[np.ndarray, ...]  # indices along batch, neighbour, object and anchor
 
@@ -75,7 +75,10 @@ class V5Presenter(ScalesPresenter):
         ]
         slots = [*self.scale_panels(self._states, _STATES, note), ratios]
         return self.three_rows(
-            "Which slots?", slots, [*aims, *self.input_panels()], [*terms, self.shares_table()]
+            "Which slots?",
+            slots,
+            [*aims, *(self.input_panels() or [self._neighbours()])],
+            [*terms, self.shares_table()],
         )
 
     def flags(self) -> list[Flag]:
@@ -153,6 +156,18 @@ class V5Presenter(ScalesPresenter):
         states = np.zeros(self.settings.grids[scale])
         np.maximum.at(states, self._slots(record, matches)[:2], np.where(matches[1] == 0, 2, 1))
         return states
+
+    def _neighbours(self) -> Table:
+        header, index, rows = ["stride", "x in cell", "y in cell", "neighbours"], self.subject, []
+        if index is None:
+            return Table("Neighbours", header, [])
+        for scale, stride in enumerate(self.settings.strides):
+            x, y = self.targets.grids[scale].centres(self.labels[index, :4])[0] % 1
+            matched = self.result.record.scales[scale].matches[0, :, index].any(axis=-1)
+            names = ", ".join(np.array(NEIGHBOURS)[matched][1:]) or "none"
+            rows.append([str(stride), f"{x:.2f}", f"{y:.2f}", names if matched[0] else "no anchor fits"])
+        note = "Under 0.5 the cell to the left or above learns it too; over 0.5, that to the right or below."
+        return Table(f"Neighbours of #{index}", header, rows, note=note, highlighted=[self.focus.scale])
 
     def _ratio(self, index: int, scale: int, anchor: int) -> str:
         record = self.result.record.scales[scale]

@@ -19,11 +19,12 @@ from yolo_viz.families.yolov8 import assign
 from yolo_viz.families.yolov8 import loss as v8
 from yolo_viz.families.yolov8.spec import SIDES
 from yolo_viz.plots import palette
-from yolo_viz.plots.panels import Bars, Explanation, Item, Mark, Row, Table, number
+from yolo_viz.plots.panels import Bars, Explanation, Histograms, Item, Mark, Row, Table, number
 
 _STATES = {"candidate": palette.IDLE, "picked, not kept": palette.FAULT, "positive": palette.BOX_TERM}
-_CONTESTS = {"lost": palette.FAULT, "won": palette.OBJECT_TERM}
+_CONTESTS = {"lost": palette.FAULT, "won": palette.BOX_TERM}
 _OBJECTS_LISTED = 4
+_FINEST_DOTTED = 40  # cells a side. On a finer grid the dots would hide the picture
 
 
 class V8Presenter(ScalesPresenter):
@@ -84,9 +85,8 @@ class V8Presenter(ScalesPresenter):
             self.term_panel("dfl", self._of_picks(costs["dfl"]), "Positives' distances to the four sides."),
         ]
         slots = [*self.scale_panels(self._states, _STATES, note), self._funnel()]
-        return self.three_rows(
-            "Which points?", slots, aims, [*terms, *(self.input_panels() or [self.shares_table()])]
-        )
+        beside = self._sides(*self.focus.cell) if self.focus.cell else self.shares_table()
+        return self.three_rows("Which points?", slots, aims, [*terms, *(self.input_panels() or [beside])])
 
     def flags(self) -> list[Flag]:
         flags, assigned = super().flags(), self.assigned
@@ -95,9 +95,8 @@ class V8Presenter(ScalesPresenter):
                 continue
             picked = assigned.picked[0, index] > 0
             if picked.any() and not assigned.won[0, index].any():
-                rivals = ", ".join(
-                    f"#{rival}" for rival in np.unique(assigned.won[0][:, picked].argmax(axis=0))[:5]
-                )
+                winners = np.unique(assigned.won[0][:, picked].argmax(axis=0))
+                rivals = ", ".join(f"#{winner}" for winner in winners[:_OBJECTS_LISTED])
                 flag.label = "outbid"
                 flag.reason = (
                     f"Every point that it picked was contested and went to {rivals}, by overlap. "
@@ -120,7 +119,8 @@ class V8Presenter(ScalesPresenter):
     def marks(self) -> list[Mark]:
         """The inspected object's positives and this scale's candidates, and the chosen point's reach."""
         points, marks = self.record.points, self.cell_marks()
-        if self.subject is not None and (self.focus.object is not None or len(self.inspected.object)):
+        has_object = self.focus.object is not None or len(self.inspected.object)
+        if has_object and max(self.settings.grids[self.focus.scale]) <= _FINEST_DOTTED:
             shown = self.assigned.candidates[0, self.subject] & (points.scale == self.focus.scale)
             centres = np.column_stack([points.x, points.y])[shown].tolist()
             marks += [Mark("dot", centre * 2, palette.MASK) for centre in centres]
@@ -129,7 +129,7 @@ class V8Presenter(ScalesPresenter):
             x, y = float(points.x[point]), float(points.y[point])
             x0, y0, x1, y1 = self.predicted().xyxy[self.focus.cell][0].tolist()
             ends = [(x0, y), (x, y0), (x1, y), (x, y1)]
-            marks += [Mark("arrow", [x, y, *end], palette.INPUT, dashed=False) for end in ends]
+            marks += [Mark("arrow", [x, y, *end], palette.INPUT, dashed=False, width=1.5) for end in ends]
         return marks + self.ciou_parts(
             self.record.ciou, lambda _, row, column, __: (0, self._pick(row, column) or 0)
         )
@@ -157,7 +157,8 @@ class V8Presenter(ScalesPresenter):
         return [self.worked(name, lines[name], "this point is not a positive", "λ/T") for name in lines]
 
     def details(self, row: int, column: int) -> list[Item]:
-        return [*self._histograms(row, column), *self._bids(row, column)]
+        sides = self._sides(row, column)
+        return [*self._bids(row, column), *(sides.parts if isinstance(sides, Histograms) else [])]
 
     def box_slopes(self) -> dict[str, np.ndarray]:
         """For each side, the gradient along the way that tilts its histogram outwards."""
@@ -168,30 +169,30 @@ class V8Presenter(ScalesPresenter):
         left, top, right, bottom = self.box_slopes().values()
         return np.stack([right - left, bottom - top, left + right, top + bottom], axis=-1)
 
-    def _histograms(self, row: int, column: int) -> list[Item]:
-        record, pick = self.record, self._pick(row, column)
+    def _sides(self, row: int, column: int) -> Histograms | Table:
+        """A point's distance to each side of its box, and the true one if it is a positive."""
+        record, pick, last = self.record, self._pick(row, column), self.settings.reg_max - 1
+        title = f"Distances from point ({row}, {column}), in cells"
         predicted = record.distances[0, self._point(row, column)].tolist()
-        true = [None] * len(SIDES) if pick is None else record.true_distances[0, pick].tolist()
-        if self.settings.reg_max == 1:
+        true = [] if pick is None else record.true_distances[0, pick].tolist()
+        if not last:
             rows = [
-                ["predicted", *map(number, predicted)],
-                ["true", *("·" if q is None else number(q) for q in true)],
+                [name, *map(number, sides)]
+                for name, sides in [("predicted", predicted), ("true", true)]
+                if sides
             ]
-            return [Table("Distances, in cells", ["", *SIDES], rows, span=4)]
-        last, sides = (
-            self.settings.reg_max - 1,
-            self.targets.parts(self.result.prediction[self.focus.scale]).box,
-        )
-        histograms = tf.nn.softmax(np.array([bins[row, column, 0] for bins in sides.values()])).numpy()
-        return [
-            Bars(
-                f"{side} {mean:.2f}", list(map(str, range(last + 1))), shares.tolist(), palette.INPUT,
-                marker=None if q is None else min(max(q, 0), last),
-                marker_label="" if q is None else f"true {q:.2f}" + ", out of reach" * (not 0 <= q <= last),
-                note=f"The chance of each distance to the {side} side, in cells. The box takes their mean.",
-            )
-            for side, mean, shares, q in zip(SIDES, predicted, histograms, true, strict=True)
-        ]  # fmt: skip
+            return Table(title, ["", *SIDES], rows)
+        logits = self.targets.parts(self.result.prediction[self.focus.scale]).box
+        shares = tf.nn.softmax(np.array([logits[side][row, column, 0] for side in SIDES])).numpy()
+        labels, note = list(map(str, range(last + 1))), "The chance of each distance. The box takes the mean."
+        parts = [
+            Bars(f"{side} {mean:.2f}", labels, values, palette.INPUT, high=float(shares.max()), note=note)
+            for side, mean, values in zip(SIDES, predicted, shares.tolist(), strict=True)
+        ]
+        for bars, q in zip(parts, true, strict=False):
+            bars.marker = min(max(q, 0), last)
+            bars.marker_label = f"true {q:.2f}" + ("" if bars.marker == q else ", out of reach")
+        return Histograms(title, parts, note=note)
 
     def _bids(self, row: int, column: int) -> list[Item]:
         """Why each object that has this point as a candidate does or does not get it."""
@@ -228,7 +229,7 @@ class V8Presenter(ScalesPresenter):
         more = f", {len(listed)} of {len(self.labels)}" if len(listed) < len(self.labels) else ""
         return Table(
             f"Points of each object{more}", ["", "candidates", "picked", "outbid", "positives"], rows,
-            note="Over all scales. Choose an object to list it.",
+            note="Over all scales. Click a point to see why it was picked, and its histograms.",
             highlighted=[listed.index(subject)] if rows else [],
         )  # fmt: skip
 

@@ -1,5 +1,6 @@
 // What a row can hold besides heatmaps and tables. Each is drawn with a pen on a sheet of `width` by `height`.
 
+import { clamp } from "./dom.js";
 import { brief } from "./heatmap.js";
 import { Overlay, circle, drawBorder } from "./marks.js";
 import { drawGround, drawTrueBox } from "./picture.js";
@@ -7,25 +8,37 @@ import { drawGround, drawTrueBox } from "./picture.js";
 const MOST_DOTS = 60;
 
 // A histogram. `marker` is a place along it, in bars, such as the true distance.
-function drawBars(pen, { labels, values, colour, high, marker, marker_label }, { theme, width, height }) {
+function drawBars(pen, { labels, values, colour, high, marker, marker_label }, sheet) {
+  const { theme, width, height, x0 = 0, y0 = 0 } = sheet;
   const small = { fill: theme.faint, size: theme.small, align: "center" };
-  const [top, bottom, step] = [theme.small + 4, height - theme.small - 3, width / values.length];
+  const [top, bottom, step] = [y0 + theme.small + 4, y0 + height - theme.small - 3, width / values.length];
   const tallest = Math.max(high ?? 0, ...values) || 1;
   const widest = Math.max(...labels.map((label) => pen.widthOf(label, small))) + 4;
   const peak = values.indexOf(Math.max(...values));
-  const inside = (x, text) => Math.min(Math.max(x, pen.widthOf(text, small) / 2), width - pen.widthOf(text, small) / 2);
+  const inside = (x, text) => clamp(x, x0 + pen.widthOf(text, small) / 2, x0 + width - pen.widthOf(text, small) / 2);
   values.forEach((value, index) => {
-    const [x, tall] = [(index + 0.5) * step, (Math.max(0, value) / tallest) * (bottom - top - theme.small)];
+    const [x, tall] = [x0 + (index + 0.5) * step, (Math.max(0, value) / tallest) * (bottom - top - theme.small)];
     pen.rect(x - 0.4 * step, bottom - tall, 0.8 * step, tall, { fill: colour });
-    if (index % Math.ceil(widest / step) === 0) pen.text(labels[index], x, height - theme.small / 2 - 1, small);
+    if (index % Math.ceil(widest / step) === 0) pen.text(labels[index], x, bottom + theme.small / 2 + 2, small);
     if (step >= 2 * theme.small) pen.text(brief(value), x, bottom - tall - theme.small / 2 - 1, small);
     else if (index === peak) pen.text(brief(value), x + 0.7 * step, bottom - tall + 4, { ...small, align: "left" });
   });
-  pen.rect(0, bottom, width, 1, { fill: theme.line });
+  pen.rect(x0, bottom, width, 1, { fill: theme.line });
   if (marker === null || marker === undefined) return;
-  const x = Math.min(Math.max((marker + 0.5) * step, 1), width - 1);
+  const x = x0 + clamp((marker + 0.5) * step, 1, width - 1);
   pen.path(`M${x} ${top}V${bottom}`, { stroke: theme.ink, width: 1.5, dash: [3, 2] });
-  pen.text(marker_label, inside(x, marker_label), top / 2, { ...small, fill: theme.ink });
+  pen.text(marker_label, inside(x, marker_label), (y0 + top) / 2, { ...small, fill: theme.ink });
+}
+
+// Histograms in two columns. Each has its title in its upper right corner.
+function drawHistograms(pen, { parts }, { theme, width, height }) {
+  const [gap, tall] = [10, height / Math.ceil(parts.length / 2)];
+  parts.forEach((bars, index) => {
+    const [x0, y0, wide] = [((index % 2) * (width + gap)) / 2, Math.floor(index / 2) * tall, (width - gap) / 2];
+    drawBars(pen, bars, { theme, width: wide, height: tall, x0, y0 });
+    const style = { fill: theme.ink, size: theme.small, align: "right", bold: true };
+    pen.text(bars.title, x0 + wide, y0 + 1.7 * theme.small, style);
+  });
 }
 
 // A line through points from 0 to 1 on both axes. `point` is the index of one to single out.
@@ -62,6 +75,7 @@ function drawSmallPicture(pen, { marks, grid }, { board, theme, width, height })
 
 export const DRAWINGS = {
   bars: { draw: drawBars },
+  histograms: { draw: drawHistograms },
   curve: { draw: drawCurve },
   picture: { draw: drawSmallPicture, followsScene: true }, // it has the scene's shape, and is redrawn with it
 };

@@ -24,12 +24,15 @@ export function brief(value) {
   return (value < 0 ? "−" : "") + text;
 }
 
+// A colour is #rrggbb, or #rrggbbaa if it is faint.
+const hueAndStrength = (colour) => [colour.slice(0, 7), parseInt(colour.slice(7) || "ff", 16) / 255];
+
 // From a value, and its class if the map has those, to its fill and the ink for its number.
 function shading({ colour, high, categories }, board, theme) {
-  const named = categories && Object.values(categories);
+  const named = categories && Object.values(categories).map(hueAndStrength);
   return (value, classIndex) => {
     if (value === null) return shade(theme.paper, theme.ink, 1);
-    if (named) return shade(theme.paper, named[value - 1], 1);
+    if (named) return shade(theme.paper, ...named[value - 1]);
     const hue = classIndex === undefined ? colour : board.classColour(classIndex);
     return shade(theme.paper, value < 0 ? board.catalogue.colours.negative : hue, Math.abs(value) / high);
   };
