@@ -22,7 +22,7 @@ from benchmarks.report import report
 from tests.board.driver import BoardDriver
 from tests.browser import launch_chromium, running_app
 
-PAGES = ["Anchors", "Lessons", "Train", "Labels", "Encoder", "Loss"]
+PAGES = ["Lessons", "Train", "Labels", "Encoder", "Loss"]
 WARM_MS = 200
 SIZES = {"usual": (20, 7, 5, 300), "large": (200, 32, 50, 3000)}  # boxes, grid, megapixels, images in a set
 
@@ -92,13 +92,15 @@ class Stopwatch:
 
 def board(watch: Stopwatch, boxes: int, grid: int, megapixels: int) -> None:
     page, click = watch.page, watch.click
-    for name, loss in [("Loss", "v1-nilboy"), ("Anchors", "v4-tiny")]:
-        watch.once(click(name, "link"))
+    watch.once(click("Loss", "link"))
+    for name, loss in [("v1", "v1-nilboy"), ("v4", "v4-tiny")]:
         driver, file = BoardDriver(page), scene_of(boxes, grid, loss).to_json().encode()
         watch.warm(f"{name}: open a scene", partial(driver.upload, "Scene file", "scene.json", file))
         watch.once(click("Add"))
         watch.warm(f"{name}: move a box", partial(driver.picture.press, "ArrowRight"))
-        watch.warm(f"{name}: noise slider", watch.slide("noise", "ArrowRight"))
+        watch.once(click("Prediction"))
+        watch.warm(f"{name}: noise slider", watch.slide("Noise", "ArrowRight"))
+        watch.once(click("Prediction"))
         watch.warm(f"{name}: inspector", partial(page.locator("[data-map=iou]").press, "ArrowDown"))
         for mode in ["Gradients", "Compare"]:
             watch.warm(f"{name}: {mode}", click(mode), click("Maps"))
@@ -106,8 +108,10 @@ def board(watch: Stopwatch, boxes: int, grid: int, megapixels: int) -> None:
         watch.warm(f"{name}: table of boxes", click(f"Boxes ({boxes + 1})"), click("Settings"))
         watch.warm(f"{name}: a map, large", page.locator("button.yv-title").first.click, click("Close"))
         if watch.size == "usual":
-            source = page.get_by_label("Prediction", exact=True)
-            watch.warm(f"{name}: trained model", partial(source.select_option, index=4), click("Undo"))
+            source, undo = page.get_by_label("Source of the prediction"), partial(driver.keys, "Control+z")
+            watch.once(click("Prediction"))
+            watch.warm(f"{name}: trained model", partial(source.select_option, label="trained model"), undo)
+            watch.once(click("Prediction"))
         for item in ["Tensors (.npz)", "Report (.html)", "Picture and maps (.png)"]:
             report(
                 f"page, {watch.size}: {name}: save {item}", milliseconds(partial(driver.download, item)), "ms"
@@ -134,7 +138,7 @@ def page_switches(watch: Stopwatch) -> None:
     for name in PAGES:
         watch.first(f"first view of {name}", watch.click(name, "link"))
     for name in PAGES:
-        other = "Anchors" if name == "Lessons" else "Lessons"
+        other = "Loss" if name == "Lessons" else "Lessons"
         watch.warm(f"switch to {name}", watch.click(name, "link"), watch.click(other, "link"))
 
 

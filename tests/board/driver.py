@@ -41,10 +41,33 @@ class BoardDriver:
             self.page.get_by_role("button", name=name, exact=True).first.click()
         self.settle()
 
+    def keys(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.settle()
+
     def type(self, label, value):
         field = self.page.get_by_label(label, exact=True).first
         field.fill(str(value))
         field.press("Enter")
+        self.settle()
+
+    def choose(self, label, text):
+        self.page.get_by_label(label, exact=True).first.select_option(label=text)
+        self.settle()
+
+    def map(self, name):
+        return self.page.locator(f'[data-map="{name}"]')
+
+    def click_cell(self, name, row, column, grid=7):
+        area = self.map(name).bounding_box()
+        position = {"x": (column + 0.5) / grid * area["width"], "y": (row + 0.5) / grid * area["height"]}
+        self.map(name).click(position=position)
+        self.settle()
+
+    def open(self, scene):
+        self.upload("Scene file", "mine.json", scene.to_json().encode())
+        expect(self.page.get_by_label("Scene file", exact=True)).to_have_value("")
         self.settle()
 
     def download(self, item):

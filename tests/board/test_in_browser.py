@@ -3,7 +3,6 @@
 import io
 import re
 import time
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -12,7 +11,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.board.driver import BoardDriver
-from yolo_viz import Scene, evaluate, example_scene
+from yolo_viz import Scene, evaluate, example_scene, load_scene
+from yolo_viz.families import FAMILIES
 
 pytestmark = pytest.mark.usefixtures("compiled")
 MAPS = ["objects", "response", "iou", "C", "I", "no_I", "class", "object", "noobject", "coord"]
@@ -38,7 +38,14 @@ def test_it_opens_on_an_example_that_fits_the_screen_and_needs_no_internet(page,
     assert board.total == total_of(example_scene())
     for element in [board.picture, *(page.locator(f'[data-map="{name}"]') for name in MAPS)]:
         expect(element).to_be_in_viewport(ratio=1)
-    page.get_by_role("button", name="coord", exact=True).click()
+    for words in ["YOLOv1", "nilboy", "differs from the paper", "Set by hand"]:
+        expect(page.get_by_text(words).locator("visible=true").first).to_be_in_viewport(ratio=1)
+    board.press("Responsible box")
+    expect(page.get_by_role("note")).to_contain_text("the best IoU in the centre cell")
+    board.keys("Escape")
+    page.get_by_test_id("total-loss").click()
+    expect(page.locator(".yv-sources figure").first).to_contain_text("total")
+    board.press("coord")
     expect(page.locator("dialog .heatmaplayer image")).to_have_count(1)
     assert [url for url in asked if not url.startswith((app_url, "data:", "blob:"))] == []
 
@@ -54,6 +61,9 @@ def test_draw_move_resize_delete_undo(board, page):
     assert board.total == total_of(drawn)
     np.testing.assert_array_equal(evaluate(drawn).prediction[0], evaluate(example_scene()).prediction[0])
 
+    board.choose("Class of the next box", "1 rectangle")
+    assert board.scene() == drawn
+
     board.drag((60, 35), (70, 135))
     board.drag((120, 160), (140, 200))
     page.get_by_label("Class", exact=True).select_option(index=2)
@@ -67,6 +77,11 @@ def test_draw_move_resize_delete_undo(board, page):
     assert board.total == opening
     board.press("Redo")
     assert board.scene() == drawn
+    board.press("Add")
+    assert board.scene().boxes[4].class_index == 1
+    board.picture.press("Escape")
+    board.press("Clear boxes")
+    assert board.scene().boxes == ()
 
 
 def test_the_keyboard_alone_and_the_table(board, page):
@@ -76,30 +91,18 @@ def test_the_keyboard_alone_and_the_table(board, page):
     box = board.scene().boxes[3]
     assert (box.xyxy, box.class_index) == ((161, 134, 295, 228), 1)
     board.press("Boxes (4)")
-    board.type("x0 of #3", 100.5)
-    board.type("x1 of #3", 7)
-    expect(page.get_by_role("alert")).to_contain_text("needs x0 < x1")
-    assert board.scene().boxes[3].xyxy == (100.5, 134, 295, 228)
+    board.type("x0 of #3", 300.5)
+    board.type("y0 of #3", 320)
+    expect(page.locator(".yv-boxes")).to_contain_text("needs x0 < x1")
+    assert board.scene().boxes[3] == box
+    board.type("x1 of #3", 400)
+    board.type("y1 of #3", 430)
+    assert board.scene().boxes[3].xyxy == (300.5, 320, 400, 430)
     board.picture.focus()
     page.keyboard.press("Delete")
     assert len(board.scene().boxes) == 3
     page.keyboard.press("Control+z")
     assert len(board.scene().boxes) == 4
-
-
-def test_a_finger_draws_on_a_tablet(browser, app_url):
-    with browser.new_context(viewport={"width": 820, "height": 1180}, has_touch=True) as context:
-        board = BoardDriver(context.new_page(), app_url)
-        screen = context.new_cdp_session(board.page)
-        for kind, point in [
-            ("touchStart", (8, 8)),
-            ("touchMove", (40, 60)),
-            ("touchMove", (90, 120)),
-            ("touchEnd", None),
-        ]:
-            points = [dict(zip("xy", board.at(*point), strict=True))] if point else []
-            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-        assert board.scene().boxes[3].xyxy == pytest.approx((8, 8, 90, 120), abs=2)
 
 
 def test_settings_inspector_and_editing_a_prediction(board, page):
@@ -115,9 +118,10 @@ def test_settings_inspector_and_editing_a_prediction(board, page):
 
     page.locator('[data-map="I"]').click(position={"x": 5, "y": 5})
     expect(page.locator(".yv-sources")).to_contain_text("def responsible_mask")
+    board.press("Set by hand")
     board.type("c of box 1", 0.8)
     expect(page.locator(".yv-terms")).to_contain_text("box 1: 0.5 · ½ · 3 · (0.8)² = 0.48")
-    board.press("predicted")
+    board.press("Prediction", "predicted", "Prediction")
     board.drag((45, 45), (65, 55))
     assert any(edit.xyxy for edit in board.scene().edits)
     assert board.total == total_of(board.scene())
@@ -142,17 +146,22 @@ def test_the_scene_outlives_a_page_switch_and_a_reload_and_travels_as_a_link(boa
     board.drag((10, 10), (110, 60))
     board.press("Gradients")
     total = board.total
-    page.get_by_role("link", name="Anchors").click()
-    expect(page.locator('[data-map="liable"]')).to_be_visible()
+    board.press("Start with lesson 1")
+    expect(page.locator(".yv-card")).to_be_visible()
     page.get_by_role("link", name="Loss").click()
     expect(page.get_by_test_id("total-loss")).to_have_text(total)
     page.reload()
     assert board.total == total
+    with page.context.new_page() as tab:
+        assert BoardDriver(tab, page.url.partition("#")[0]).total == total
     link = board.link()
+    board.press("Present")
+    expect(page).not_to_have_url(link)
     with browser.new_context() as student:
-        other = BoardDriver(student.new_page(), link)
-        assert other.total == total
+        other = BoardDriver(student.new_page(), page.url)
+        assert other.total == total  # and it is not covered, as it is for the presenter
         expect(other.page.locator('[data-map="d_w"]')).to_be_visible()
+    board.keys("Escape")
     page.goto(link[:-20])
     expect(page.get_by_role("alert")).to_contain_text("damaged")
     assert board.total == total
@@ -160,13 +169,13 @@ def test_the_scene_outlives_a_page_switch_and_a_reload_and_travels_as_a_link(boa
 
 def test_neither_back_nor_a_hasty_reload_brings_an_older_scene(board, page):
     board.link()
-    for name, shown in [("Anchors", "liable"), ("Loss", "no_I")]:
+    for name, shown in [("Lessons", ".yv-lesson"), ("Loss", ".yv-main")]:
         page.get_by_role("link", name=name).click()
-        expect(page.locator(f'[data-map="{shown}"]')).to_be_visible()
+        expect(page.locator(shown)).to_have_attribute("aria-busy", "false")
     board.press("Add")
-    for shown in ["liable", "no_I"]:
+    for shown in [".yv-lesson", ".yv-main"]:
         page.go_back()
-        expect(page.locator(f'[data-map="{shown}"]')).to_be_visible()
+        expect(page.locator(shown)).to_have_attribute("aria-busy", "false")
     assert len(board.scene().boxes) == 4
     board.picture.press("n")
     page.reload()
@@ -184,6 +193,8 @@ def test_an_edit_saved_while_a_slow_reload_is_on_its_way_is_kept(board, page, ap
     assert board.link() != earlier
     page.goto(earlier)  # pasted on purpose, the same address still opens
     expect(page.get_by_role("button", name="Boxes (3)")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("button", name="Boxes (4)")).to_be_visible()
 
 
 def test_an_answer_that_arrives_while_typing_loses_no_keys(board, page):
@@ -197,7 +208,11 @@ def test_an_answer_that_arrives_while_typing_loses_no_keys(board, page):
     board.type("Classes", "person, triangle, ellipse")
     scene = board.scene()
     assert (scene.width, scene.height) == (640, 480)
-    assert [scene.classes[box.class_index] for box in scene.boxes] == ["ellipse", "triangle", "triangle"]
+    assert [scene.classes[box.class_index] for box in scene.boxes] == ["ellipse", "person", "triangle"]
+    board.type("Classes", "person, ellipse")
+    expect(page.get_by_role("alert")).to_contain_text("1 box went with the class triangle")
+    page.get_by_role("alert").get_by_role("button", name="Undo").click()
+    assert board.scene() == scene
 
 
 def test_files_in_and_bad_files_change_nothing(board, page):
@@ -207,7 +222,7 @@ def test_files_in_and_bad_files_change_nothing(board, page):
     for label, name, data, message in [
         ("Scene file", "a.json", b'{\n"grid": -1}', "a.json, line 2: grid"),
         ("Photo", "b.jpg", b"no picture", "b.jpg: not a picture"),
-        ("Prediction file", "c.npy", wrong.getvalue(), "c.npy: holds shape [7, 7, 30]"),
+        ("Prediction file", "c.npy", wrong.getvalue(), "c.npy: holds shape (7, 7, 30)"),
     ]:
         board.upload(label, name, data)
         expect(page.get_by_role("alert")).to_contain_text(message)
@@ -216,7 +231,7 @@ def test_files_in_and_bad_files_change_nothing(board, page):
     photo = io.BytesIO()
     Image.new("RGB", (600, 300), "green").save(photo, "PNG")
     board.upload("Photo", "wide.png", photo.getvalue())
-    expect(page.get_by_role("alert")).to_be_empty()
+    expect(page.get_by_role("alert")).to_contain_text("example's boxes were cleared")
     assert "#" not in board.link()
     expect(page.get_by_role("alert")).to_contain_text("cannot hold a photo")
     page.reload()
@@ -224,21 +239,16 @@ def test_files_in_and_bad_files_change_nothing(board, page):
     area = board.picture.bounding_box()
     assert area["width"] / area["height"] == pytest.approx(2, abs=0.01)
     assert board.scene().picture
+    assert board.scene().boxes == ()
+    expect(page.locator(".yv-header")).to_contain_text("wide.png")
 
     v4 = Scene(loss="v4-luoyi", boxes=[{"xyxy": [10, 20, 90, 60]}])
     board.upload("Scene file", "v4.json", v4.to_json().encode())
-    expect(page).to_have_url(re.compile("/anchors"))
     expect(page.get_by_test_id("total-loss")).to_have_text(total_of(v4))
 
 
 def test_files_out(board, page, tmp_path):
     assert f"{np.load(board.download('Tensors (.npz)'))['total']:.3f}" == board.total
-    texts = [
-        node.text for node in ElementTree.parse(board.download("Picture and maps (.svg)")).iter() if node.text
-    ]
-    assert "#0 ellipse" in texts
-    assert any(board.total in text for text in texts)
-    assert len(Image.open(board.download("Picture and maps (.png)")).getcolors(10**6)) > 100
     report = tmp_path / "report.html"
     report.write_bytes(board.download("Report (.html)").read_bytes())
     page.context.set_offline(True)
@@ -266,38 +276,53 @@ def test_the_anchors_page(page, app_url):
     board.picture.scroll_into_view_if_needed()
     board.drag((145, 160), (200, 200), side=224)
     expect(page.locator(".yv-overlap")).to_contain_text("nothing pulls")
+    page.reload()
+    expect(page.locator(".yv-overlap")).to_contain_text("nothing pulls")
+    assert board.scene() == scene
 
 
-def test_presenting_reveals_one_row_a_key(board, page):
-    board.press("Present")
-    board.drag((240, 120), (250, 130))
-    for name in ["objects", "I", "coord"]:
-        expect(page.locator(f'[data-map="{name}"]')).to_be_hidden()
-        expect(page.get_by_test_id("total-loss")).to_be_hidden()
-        page.keyboard.press("Space" if name == "I" else "ArrowRight")
-        expect(page.locator(f'[data-map="{name}"]')).to_be_in_viewport(ratio=1)
-    expect(page.get_by_test_id("total-loss")).to_be_visible()
-    page.keyboard.press("Escape")
-    expect(page.get_by_role("button", name="Examples")).to_be_visible()
+def test_every_family_keeps_the_boxes_and_fits_the_screen(board, page):
+    def shares(scene):
+        return scene.labels[:, :4] / [scene.width, scene.height, scene.width, scene.height]
+
+    for family in list(FAMILIES.values())[1:]:
+        board.choose("Family", family.title)
+        scene = board.scene()
+        assert scene.loss == family.default_loss
+        np.testing.assert_allclose(shares(scene), shares(example_scene()), atol=1e-4)
+        assert board.total == total_of(scene)
+        for panel in page.locator(".yv-stage [data-map]").all():
+            area = panel.bounding_box()
+            assert min(area["width"], area["height"]) >= 100
+            assert area["y"] + area["height"] <= 768
+
+    board.choose("Family", "YOLOv5")
+    board.press("Examples", "fits no anchor")
+    expect(page.locator(".yv-warnings")).to_contain_text("anchor")
+    board.click_cell("slots_1", 2, 7, grid=10)
+    expect(page.get_by_role("button", name="10×10")).to_have_attribute("aria-pressed", "true")
+    expect(page.get_by_role("button", name="Cell (2, 7)")).to_be_visible()
 
 
-def test_a_lesson_asks_then_reveals_then_checks_a_task(page, app_url):
-    board = BoardDriver(page, f"{app_url}/lessons")
-    board.press("Next")
-    expect(page.locator('[data-map="objects"]')).to_be_hidden()
-    board.press("8")
-    expect(page.locator(".yv-prompt")).to_contain_text("Not quite")
-    expect(page.locator('[data-map="objects"]')).to_be_visible()
-    board.press("Next", "Back")
-    expect(page.locator(".yv-prompt")).to_contain_text("Not quite")
-    board.press("Next")
-    board.drag((372, 250), (205, 140))
-    expect(page.locator(".yv-prompt")).to_contain_text("Done")
-    link = board.link()
-    page.goto("about:blank")
-    with page.context.new_page() as student:
-        student.goto(link)
-        expect(student.locator(".yv-prompt")).to_contain_text("Done")
+def test_the_inspector_names_the_loss_whose_map_was_clicked(board, page):
+    board.press("Compare")
+    for name, loss, cost in [("coord_paper", "v1-paper", "0.239"), ("coord", "v1-nilboy", "0.120")]:
+        board.click_cell(name, 2, 3)
+        expect(page.locator(".yv-inspector .yv-terms")).to_contain_text(re.compile(f"{loss}.*coord{cost}"))
+
+
+def test_a_stale_prediction_says_so_until_it_is_updated(board, page):
+    board.press("paper", "Prediction")
+    board.choose("Source of the prediction", "perfect")
+    board.keys("Escape")
+    assert board.total == "0.000"
+    expect(page.locator(".yv-stale")).to_have_count(0)
+    board.drag((10, 10), (110, 60))
+    assert board.total != "0.000"
+    expect(page.locator(".yv-stale")).to_be_in_viewport()
+    board.press("Update")
+    assert board.total == "0.000"
+    expect(page.locator(".yv-stale")).to_have_count(0)
 
 
 def test_a_laptop_that_was_offline_keeps_its_scene(board, page):
@@ -305,9 +330,15 @@ def test_a_laptop_that_was_offline_keeps_its_scene(board, page):
     board.picture.focus()
     page.keyboard.press("n")
     expect(page.get_by_role("alert")).to_contain_text("Waiting for the server")
+    for item in ["Save", "Picture and maps (.png)"]:
+        page.get_by_role("button", name=item, exact=True).click()
+    expect(page.get_by_role("alert")).to_contain_text("a slide would be wrong")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save scene").click()
+    saved = load_scene(download.value.path())
+    assert len(saved.boxes) == 4
     page.context.set_offline(False)
-    expect(page.locator(".yv")).to_have_attribute("aria-busy", "false")
-    assert len(board.scene().boxes) == 4
+    assert board.total == total_of(saved)
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -1,6 +1,6 @@
 // One cell: each term's formula, the same with this cell's numbers, and the source that computed it.
 
-import { el, joined, labelled, numberInput, region, select, swatch } from "./dom.js";
+import { el, joined, labelled, numberInput, prose, region, select, swatch } from "./dom.js";
 import { explained } from "./glossary.js";
 import { mapsPart } from "./maps.js";
 
@@ -58,7 +58,7 @@ export function termsPart(board) {
         terms().map(({ name, colour, formula }, index) => [
           el("b", {}, swatch(colour), name),
           numbers[index].value,
-          el("span.yv-formula", {}, "= ", explained(board, formula)),
+          el("span.yv-formula", {}, "= ", explained(board, formula.replace(`${name} = `, ""))),
           numbers[index].lines,
         ]),
       ];
@@ -69,7 +69,7 @@ export function termsPart(board) {
     if (!shown || shown.text === now) return;
     shown.text = now;
     shown.value.textContent = term.value?.toFixed(3) ?? "NaN";
-    shown.lines.replaceChildren(...term.lines.map((line) => el("span.yv-line", {}, line)));
+    shown.lines.replaceChildren(...term.lines.map((line) => el("span.yv-line", {}, prose(line))));
   };
   return joined(frame.element, [frame, { update: () => terms().forEach(fill) }]);
 }

@@ -38,7 +38,7 @@ export class Keeper {
     const stored = recallBoard(name);
     this.handedId = stored.handedId;
     if (board.course) this.#resume();
-    else if (stored.scene) {
+    else if (stored.scene && board.familyOf(stored.scene)) {
       board.open(stored);
       Object.assign(board, { past: recallPast(name), closeUp: Boolean(stored.closeUp) });
     }

@@ -74,9 +74,9 @@ export function onKey(event, board, root, isFirst) {
   const { target } = event;
   const focused = document.activeElement.closest(".yv");
   if (!board.scene || board.readOnly || (focused ? focused !== root : !isFirst)) return;
-  if (target.matches?.("input[type=text], input[type=number], textarea") || root.querySelector("dialog, :popover-open"))
-    return;
+  if (target.matches?.("input[type=text], input[type=number], textarea") || root.querySelector("dialog")) return;
   const key = event.key.toLowerCase();
+  if (key === "escape" && root.querySelector(":popover-open")) return; // it closes that, and no more
   // A control keeps the keys that work it, if the keyboard led to it.
   const control = target.matches?.(":focus-visible") && target.checkVisibility() ? target : null;
   if (control?.matches("button, summary, a, [type=checkbox]") && (key === " " || key === "enter")) return;

@@ -127,7 +127,8 @@ export class SvgPen extends Pen {
 
   #node(name, attributes) {
     const node = document.createElementNS("http://www.w3.org/2000/svg", name);
-    for (const [key, value] of Object.entries(attributes)) if (value !== undefined) node.setAttribute(key, value);
+    for (const [key, value] of Object.entries(attributes))
+      if (value !== undefined && value !== null) node.setAttribute(key, value);
     this.parent?.append(node);
     return node;
   }

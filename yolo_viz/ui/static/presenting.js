@@ -34,14 +34,16 @@ export function presentingPart(board) {
       keyed("Esc", "Leave", () => board.look({ revealed: null })),
     ],
   );
-  const element = el(".yv-presenter-parts", {}, terms.element, bar.element);
+  const element = el(".yv-presenter-parts", {}, bar.element);
   return {
     element,
     update(...given) {
       element.hidden = !board.presenting;
-      terms.element.hidden = !board.formulas || board.locked;
+      const showsTerms = board.presenting && board.formulas && !board.locked;
+      if (!showsTerms) terms.element.remove();
+      else if (!terms.element.isConnected) element.prepend(terms.element);
       if (board.presenting) bar.update();
-      if (board.presenting && !terms.element.hidden) terms.update(...given);
+      if (showsTerms) terms.update(...given);
     },
   };
 }

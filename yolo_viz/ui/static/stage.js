@@ -15,7 +15,11 @@ export function stageParts(board, { tools, controls, spare } = {}) {
   const maps = mapsPart(board, () => board.frame?.rows, { spare: spare?.element, isStage: true });
   maps.element.append(el("p.yv-loading", { role: "status" }, "Loading TensorFlow… You can already draw."));
   const hasLoss = board.kind !== "still";
-  const [picture, key, total] = [picturePart(board), hasLoss && keyPart(board), hasLoss && totalPart(board)];
+  const [picture, key, total] = [
+    picturePart(board),
+    hasLoss && keyPart(board),
+    hasLoss && board.kind !== "overlap" && totalPart(board),
+  ];
   const warnings = hasLoss && warningsPart(board);
   const stage = el(
     ".yv-stage",
@@ -124,14 +128,16 @@ function totalPart(board) {
       shown = frame;
       total.textContent = frame.total?.toFixed(3) ?? "NaN";
       const { terms: known } = board.familyOf(board.framed.scene);
-      const overScales = board.framed.scene.strides?.length > 1 ? ", over all scales" : "";
-      if (names !== Object.keys(frame.terms) + overScales) {
-        [names, values] = [Object.keys(frame.terms) + overScales, Object.keys(frame.terms).map(() => el("span"))];
+      const { strides, loss } = board.framed.scene;
+      const turned = frame.caption === loss || board.isStilled ? "" : `, for ${frame.caption}`;
+      const remark = (strides?.length > 1 ? ", over all scales" : "") + turned;
+      if (names !== Object.keys(frame.terms) + remark) {
+        [names, values] = [Object.keys(frame.terms) + remark, Object.keys(frame.terms).map(() => el("span"))];
         const term = (name, index) => [
           index ? " + " : " = ",
           el("span", {}, swatch(known[name]?.colour), values[index]),
         ];
-        terms.replaceChildren(...Object.keys(frame.terms).flatMap(term), overScales);
+        terms.replaceChildren(...Object.keys(frame.terms).flatMap(term), remark);
       }
       Object.entries(frame.terms).forEach(([name, value], index) => {
         values[index].textContent = `${name} ${value?.toFixed(3) ?? "NaN"}`;

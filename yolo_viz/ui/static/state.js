@@ -42,7 +42,9 @@ export class Board {
       answered: (frame, sent) => this.#answered(frame, sent),
       refused: (message, sent) => this.#refused(message, sent),
       slow: () => this.frame && !this.notice && this.tell("Computing…", "waiting"),
-      unreachable: () => this.tell("Waiting for the server. Your scene is safe in this tab.", "waiting"),
+      unreachable: () =>
+        this.notice?.kind !== "error" &&
+        this.tell("Waiting for the server. Your scene is safe in this tab.", "waiting"),
     });
   }
 
@@ -350,6 +352,7 @@ export class Board {
 
   #show(scene) {
     if (scene.picture !== this.scene?.picture) this.#decode(scene.picture);
+    if (this.scene && this.familyOf(scene) !== this.family) this.rate = null;
     this.scene = scene;
     this.notice = null;
     if (this.selected >= scene.boxes.length) this.selected = null;

@@ -163,7 +163,7 @@ export function sceneBar(board, examples) {
     ".yv-bar",
     {},
     () => board.playing,
-    () => [descentButtons(board), hint("Descend", () => glossaryOf(board).Descend)],
+    () => [descentButtons(board), hint("descent", () => glossaryOf(board).Descend)],
   );
   const ofLoss = el(".yv-bar.yv-of-loss", {}, folded("Prediction", prediction.element), descent.element);
   const element = el(
