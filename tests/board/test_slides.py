@@ -9,7 +9,7 @@ from tests.board.driver import BoardDriver
 from yolo_viz import example_scene
 
 SVG = "{http://www.w3.org/2000/svg}"
-# What lies outside the sheet, and which pairs of texts overprint, when the file is shown by itself in another font.
+# The texts that overprint or leave the sheet when the file is shown in a wider font.
 MISPLACED = """(svg) => {
   const holder = document.body.appendChild(document.createElement("div"));
   holder.innerHTML = svg.replace(/font-family="[^"]*"/g, 'font-family="DejaVu Sans, Verdana"');
