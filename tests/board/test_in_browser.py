@@ -79,7 +79,6 @@ def test_draw_move_resize_delete_undo(board, page):
     assert board.scene() == drawn
     board.press("Add")
     assert board.scene().boxes[4].class_index == 1
-    board.picture.press("Escape")
     board.press("Clear boxes")
     assert board.scene().boxes == ()
 

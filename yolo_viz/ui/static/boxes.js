@@ -31,12 +31,14 @@ export function toolsPart(board) {
       flat("Add", () => addBox(board), {
         title: "Add a box (N). Or drag on the picture; with Shift, over other boxes too.",
       }),
-      selected === null
-        ? flat("Clear boxes", () => board.clearBoxes(), { disabled: !board.scene.boxes.length })
-        : [
-            labelled(`#${selected} is`, classChoice(board, "Class", selected)),
-            flat("Delete", () => board.deleteBox(selected)),
-          ],
+      selected !== null && [
+        labelled(`#${selected} is`, classChoice(board, "Class", selected)),
+        flat("Delete", () => board.deleteBox(selected)),
+      ],
+      flat(selected === null ? "Clear boxes" : "Clear", () => board.clearBoxes(), {
+        "aria-label": "Clear boxes",
+        disabled: !board.scene.boxes.length,
+      }),
     ];
   };
   return region(".yv-bar.yv-editor", { role: "toolbar", "aria-label": "Editor" }, signature, () => [

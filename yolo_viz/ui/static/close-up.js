@@ -17,8 +17,10 @@ function spotOf(board) {
 export function closeUpOf(board, scale, maps, theme, before) {
   const grid = board.gridAt(scale);
   const fitting = (all, each) => clamp(Math.floor(Math.min(...maps.map(each))), Math.min(3, all), all);
-  const rows = fitting(grid.rows, ([panel, [, height]]) => height / (panel.values[0][0].length * (theme.least - 0.5)));
   const columns = fitting(grid.columns, ([, [width]]) => width / (LETTERS_WIDE * (theme.least + 2)));
+  // A cell is high enough for its strips, and not much flatter than a square.
+  const cellH = (panel, width) => Math.max(panel.values[0][0].length * (theme.least - 0.5), (0.8 * width) / columns);
+  const rows = fitting(grid.rows, ([panel, [width, height]]) => height / cellH(panel, width));
   if (rows === grid.rows && columns === grid.columns) return null;
   const [x, y] = spotOf(board);
   const start = (at, count, all, was) =>

@@ -161,9 +161,11 @@ export function prose(text) {
   });
 }
 
-// Leaves the page alone if the text is the same.
+// Changes no more of the page than it must, which counts during a drag.
 export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  const node = element.firstChild;
+  if (!(node instanceof Text && node === element.lastChild && text)) element.textContent = text;
+  else if (node.data !== text) node.data = text;
 }
 
 export const swatch = (colour) => el("i.yv-swatch", { style: `background: ${colour}` });

@@ -159,7 +159,7 @@ export function attachEditor(canvas, board) {
     const keepsCell = board.editing === "predicted" && drag.grip?.resizes;
     if (clicked && !keepsCell) board.look({ cell: board.cellAt(drag.start), drawer: "inspector" });
     drag = null;
-    board.set({ dragging: false });
+    board.set({ dragging: false, hover: board.dragging || event.pointerType === "touch" ? null : board.hover });
   };
 
   canvas.onpointerleave = () => board.set({ hover: null });

@@ -1,6 +1,6 @@
 // One cell: each term's formula, the same with this cell's numbers, and the source that computed it.
 
-import { el, joined, labelled, numberInput, prose, region, select, swatch } from "./dom.js";
+import { el, joined, labelled, numberInput, prose, region, select, setText, swatch } from "./dom.js";
 import { explained } from "./glossary.js";
 import { mapsPart } from "./maps.js";
 
@@ -68,7 +68,7 @@ export function termsPart(board) {
     const [shown, now] = [numbers[index], JSON.stringify([term.value, term.lines])];
     if (!shown || shown.text === now) return;
     shown.text = now;
-    shown.value.textContent = term.value?.toFixed(3) ?? "NaN";
+    setText(shown.value, term.value?.toFixed(3) ?? "NaN");
     shown.lines.replaceChildren(...term.lines.map((line) => el("span.yv-line", {}, prose(line))));
   };
   return joined(frame.element, [frame, { update: () => terms().forEach(fill) }]);

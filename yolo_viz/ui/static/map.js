@@ -117,7 +117,7 @@ export function heatmapPart(board, panel, tip) {
       const [at, values] = [shownAt(looked), panel.values[looked?.[0]]?.[looked?.[1]] ?? []];
       callout.hidden = numbered || !at || values.every((value) => value === 0);
       if (!callout.hidden) {
-        callout.textContent = values.map((value) => textOf(value, brief)).join("\n");
+        setText(callout, values.map((value) => textOf(value, brief)).join("\n"));
         const across = at.x < width / 2 ? `left:${at.x + at.w + 3}px` : `right:${width - at.x + 3}px`;
         callout.style.cssText = `${across};${at.y < height / 2 ? `top:${at.y}px` : `bottom:${height - at.y - at.h}px`}`;
       }

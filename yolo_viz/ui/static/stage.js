@@ -1,7 +1,7 @@
 // The stage: the picture beside its maps and their total. The screen and a slide are both made of it.
 
 import { axesPart, wholeOf } from "./axes.js";
-import { button, el, joined, region, swatch } from "./dom.js";
+import { button, el, joined, region, setText, swatch } from "./dom.js";
 import { attachEditor } from "./editor.js";
 import { explained, explainer } from "./glossary.js";
 import { mapsPart } from "./maps.js";
@@ -73,10 +73,7 @@ function keyPart(board) {
     return el(
       "span.yv-stale",
       { role: "status" },
-      key(
-        "dashed",
-        board.isStilled ? stale() : explainer("The prediction is stale: it was made for other boxes.", stale),
-      ),
+      key("dashed", board.isStilled ? stale() : explainer("Stale prediction: made before the boxes changed.", stale)),
       " ",
       update,
     );
@@ -140,7 +137,7 @@ function totalPart(board) {
         terms.replaceChildren(...Object.keys(frame.terms).flatMap(term), remark);
       }
       Object.entries(frame.terms).forEach(([name, value], index) => {
-        values[index].textContent = `${name} ${value?.toFixed(3) ?? "NaN"}`;
+        setText(values[index], `${name} ${value?.toFixed(3) ?? "NaN"}`);
       });
     },
   };

@@ -145,7 +145,7 @@ export function sceneBar(board, examples) {
       el("p", {}, explained(board, text)),
     );
   const loss = region(
-    ".yv-bar",
+    ".yv-bar.yv-of-loss",
     {},
     () => [board.scene.loss, board.scene.switches, board.notice?.kind],
     () => [familyChoice(board), lossChoice(board), hint("this loss", about)],
