@@ -111,9 +111,7 @@ class ScalesPresenter(Presenter):
         around = np.append(np.minimum(box, true)[:2], np.maximum(box, true)[2:])
         return ciou_marks(box, true, around, ciou.iou[here], ciou.distance[here], ciou.v[here])
 
-    def scale_panels(
-        self, states: Callable[[int], np.ndarray], key: dict[str, str], note: str
-    ) -> list[Panel]:
+    def scale_panels(self, states: Callable[[int], np.ndarray], key: dict[str, str], note: str) -> list[Item]:
         """For each scale, a map of its `states`, which count from 1 along `key`."""
         return [
             Panel(f"slots_{scale}", f"Stride {stride}", states(scale), palette.MASK, note, len(key),
@@ -152,6 +150,16 @@ class ScalesPresenter(Presenter):
         note = "Each scale's share of the terms, for all objects. Click a scale's map to see its costs."
         header = ["stride", *self.family.terms]
         return Table("Cost by scale", header, rows, note=note, highlighted=[self.focus.scale])
+
+    def inputs_or(self, item: Item) -> Sequence[Item]:
+        """The maps of the prediction itself take `item`'s place when they are asked for."""
+        return self.input_panels() or [item]
+
+    def predicted_in(self, row: int, column: int) -> tuple[np.ndarray, np.ndarray]:
+        """A cell's confidences, [slot], and class scores, [slot, class]."""
+        decoded = self.result.decoded[self.focus.scale]
+        confidence = decoded.score if decoded.confidence is None else decoded.confidence
+        return confidence[0, row, column], decoded.class_scores[0, row, column]
 
     def three_rows(
         self, question: str, slots: Sequence[Item], aims: Sequence[Item], terms: Sequence[Item]

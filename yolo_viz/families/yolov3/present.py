@@ -69,7 +69,7 @@ class V3Presenter(ScalesPresenter):
         return self.three_rows(
             "Which slot?",
             [*self.scale_panels(self._states, _STATES, note), shapes],
-            [best_iou, self._aims(), *(self.input_panels() or [self.shares_table()])],
+            [best_iou, self._aims(), *self.inputs_or(self.shares_table())],
             [self.term_panel(name, self._costs(name), note) for name, note in _NOTES.items()],
         )
 
@@ -91,7 +91,7 @@ class V3Presenter(ScalesPresenter):
     def marks(self) -> list[Mark]:
         """The object's cell, and its best anchor laid on it."""
         marks = self.cell_marks()
-        for index in self.inspected.object.tolist() or {self.focus.object} - {None}:
+        for index in self.inspected.object.tolist() if self.focus.object is None else [self.focus.object]:
             scale, _, _, anchor = self._claim(index)
             w, h = self.settings.anchors[scale][anchor]
             x, y = self.labels[index, :4].reshape(2, 2).mean(axis=0).tolist()
@@ -101,11 +101,7 @@ class V3Presenter(ScalesPresenter):
 
     def explain(self, row: int, column: int) -> list[Explanation]:
         record, weights = self.record, {name: number(w) for name, w in self.settings.term_weights.items()}
-        decoded = self.result.decoded[self.focus.scale]
-        confidence, scores = (
-            np.asarray(decoded.confidence)[0, row, column],
-            decoded.class_scores[0, row, column],
-        )
+        confidence, scores = self.predicted_in(row, column)
         lines: dict[str, list[Line]] = {name: [] for name in weights}
         for index in self._owners(self.focus.scale):
             _, *cell, anchor = record.slot[0, index].tolist()
@@ -120,9 +116,8 @@ class V3Presenter(ScalesPresenter):
                 "class": worked_classes(scores[anchor], record.targets.classes[0, index]),
             }
             for name, text in texts.items():
-                lines[name].append(
-                    (f"#{index}, anchor {anchor}: {weights[name]} · {text}", record.costs[name][0, index])
-                )
+                cost = record.costs[name][0, index]
+                lines[name].append((f"#{index}, anchor {anchor}: {weights[name]} · {text}", cost))
         for anchor in filter(self.focus.has_box, range(len(confidence))):
             here = (0, row, column, anchor)
             if record.background[here]:

@@ -77,7 +77,7 @@ class V5Presenter(ScalesPresenter):
         return self.three_rows(
             "Which slots?",
             slots,
-            [*aims, *(self.input_panels() or [self._neighbours()])],
+            [*aims, *self.inputs_or(self._neighbours())],
             [*terms, self.shares_table()],
         )
 
@@ -101,11 +101,7 @@ class V5Presenter(ScalesPresenter):
         return [*self.cell_marks(), *self.ciou_parts(self.record.ciou, match)]
 
     def explain(self, row: int, column: int) -> list[Explanation]:
-        record, decoded = self.record, self.result.decoded[self.focus.scale]
-        confidence, scores = (
-            np.asarray(decoded.confidence)[0, row, column],
-            decoded.class_scores[0, row, column],
-        )
+        record, costs, (confidence, scores) = self.record, self.record.costs, self.predicted_in(row, column)
         weights, classes = self.settings.term_weights, len(self.settings.classes)
         box, each_class = (f"{number(weights[name])}/{record.matches.sum():.0f}" for name in ("box", "class"))
         lines: dict[str, list[Line]] = {name: [] for name in weights}
@@ -116,24 +112,17 @@ class V5Presenter(ScalesPresenter):
             if not self.focus.has_box(anchor):
                 continue
             who = f"#{index} ({NEIGHBOURS[neighbour]}), anchor {anchor}"
-            lines["box"].append(
-                (f"{who}: {box} · {worked_ciou(record.ciou, here)}", record.costs["box"][here])
-            )
+            lines["box"].append((f"{who}: {box} · {worked_ciou(record.ciou, here)}", costs["box"][here]))
             if classes > 1:
-                entropies = worked_classes(
-                    scores[anchor], 1.0 * (np.arange(classes) == self.labels[index, 4])
-                )
-                lines["class"].append(
-                    (f"{who}: {each_class} · {entropies}/{classes}", record.costs["class"][here])
-                )
+                wanted = np.arange(classes) == self.labels[index, 4]
+                entropies = worked_classes(scores[anchor], wanted.astype(float))
+                lines["class"].append((f"{who}: {each_class} · {entropies}/{classes}", costs["class"][here]))
         balance = v5.balance(self.settings.strides)[self.focus.scale]
         each_slot = f"{number(weights['object'])} · {balance:g}/{record.target.size}"
         for anchor in filter(self.focus.has_box, range(len(confidence))):
             here = (0, row, column, anchor)
             entropy = worked_bce(confidence[anchor], record.target[here])
-            lines["object"].append(
-                (f"anchor {anchor}: {each_slot} · [{entropy}]", record.costs["object"][here])
-            )
+            lines["object"].append((f"anchor {anchor}: {each_slot} · [{entropy}]", costs["object"][here]))
         nothing = {"class": "one class needs no score"} if classes == 1 else {}
         return [self.worked(name, lines[name], nothing.get(name, "no match here")) for name in lines]
 

@@ -28,7 +28,7 @@ class V5Targets(AnchoredTargets):
     def lost(self, xyxy: np.ndarray, images: ArrayLike = 0) -> Lost:
         times = f"{self.settings.anchor_threshold:g}"
         return Lost(
-            mask=~self._fits(xyxy, np.concatenate(self.settings.anchors)).any(axis=1),
+            mask=self._fits(xyxy, np.concatenate(self.settings.anchors)).sum(axis=1) == 0,
             rivals=None,
             label="fits no anchor",
             reason=f"Against every anchor, a side of the box is at least {times} times longer or shorter.",

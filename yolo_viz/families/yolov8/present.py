@@ -86,7 +86,7 @@ class V8Presenter(ScalesPresenter):
         ]
         slots = [*self.scale_panels(self._states, _STATES, note), self._funnel()]
         beside = self._sides(*self.focus.cell) if self.focus.cell else self.shares_table()
-        return self.three_rows("Which points?", slots, aims, [*terms, *(self.input_panels() or [beside])])
+        return self.three_rows("Which points?", slots, aims, [*terms, *self.inputs_or(beside)])
 
     def flags(self) -> list[Flag]:
         flags, assigned = super().flags(), self.assigned
@@ -135,25 +135,25 @@ class V8Presenter(ScalesPresenter):
         )
 
     def explain(self, row: int, column: int) -> list[Explanation]:
-        record, pick = self.record, self._pick(row, column)
-        share = {
-            name: f"{number(w)}/{number(float(record.target_sum))}"
-            for name, w in self.settings.term_weights.items()
-        }
-        scores = self.result.decoded[self.focus.scale].class_scores[0, row, column, 0]
+        record, pick, weights = self.record, self._pick(row, column), self.settings.term_weights
+        T = float(record.target_sum)
+        factor = {name: f"{number(weight)}/{number(T)}" for name, weight in weights.items()}
+        scores = self.predicted_in(row, column)[1][0]
         wanted = np.zeros_like(scores)
-        lines: dict[str, list[Line]] = {name: [] for name in share}
+        lines: dict[str, list[Line]] = {name: [] for name in weights}
         if pick is not None:
             index, t = self.assigned.owner[0, pick], self.assigned.target[0, pick]
             wanted[int(self.labels[index, 4])] = t
-            sides = " + ".join(map(number, record.side_costs[0, pick]))
-            texts = {"box": worked_ciou(record.ciou, (0, pick)), "dfl": f"({sides})/4"}
-            for name, text in texts.items() if self.is_chosen(index) else ():
-                lines[name].append(
-                    (f"#{index}: {share[name]} · {number(t)} · {text}", record.costs[name][0, pick])
+        if pick is not None and self.is_chosen(index):
+            text = f"#{index}: {factor['box']} · {number(t)} · {worked_ciou(record.ciou, (0, pick))}"
+            lines["box"].append((text, record.costs["box"][0, pick]))
+            for side, cost in enumerate(record.side_costs[0, pick]):
+                text = (
+                    f"{SIDES[side]}: {factor['dfl']} · {number(t)} · {self._worked_side(row, column, side)}/4"
                 )
+                lines["dfl"].append((text, weights["dfl"] / T * t * cost / 4))
         cost = record.costs["class"][0, self._point(row, column)]
-        lines["class"].append((f"{share['class']} · {worked_classes(scores, wanted)}", cost))
+        lines["class"].append((f"{factor['class']} · {worked_classes(scores, wanted)}", cost))
         return [self.worked(name, lines[name], "this point is not a positive", "λ/T") for name in lines]
 
     def details(self, row: int, column: int) -> list[Item]:
@@ -169,6 +169,20 @@ class V8Presenter(ScalesPresenter):
         left, top, right, bottom = self.box_slopes().values()
         return np.stack([right - left, bottom - top, left + right, top + bottom], axis=-1)
 
+    def _histograms(self, row: int, column: int) -> np.ndarray:
+        logits = self.targets.parts(self.result.prediction[self.focus.scale]).box
+        return tf.nn.softmax(np.array([logits[side][row, column, 0] for side in SIDES])).numpy()
+
+    def _worked_side(self, row: int, column: int, side: int) -> str:
+        q = self.record.true_distances[0, self._pick(row, column), side]
+        if self.settings.reg_max == 1:
+            distance = self.record.distances[0, self._point(row, column), side]
+            length = (self.settings.width, self.settings.height)[side % 2]
+            return f"|{number(distance)} − {number(q)}| · {self.stride}/{length}"
+        i, upper = divmod(min(max(float(q), 0), self.settings.reg_max - v8.LAST_BIN_MARGIN), 1)
+        low, high = map(number, self._histograms(row, column)[side, int(i) : int(i) + 2])
+        return f"[−{number(1 - upper)} ln {low} − {number(upper)} ln {high}]"
+
     def _sides(self, row: int, column: int) -> Histograms | Table:
         """A point's distance to each side of its box, and the true one if it is a positive."""
         record, pick, last = self.record, self._pick(row, column), self.settings.reg_max - 1
@@ -182,8 +196,7 @@ class V8Presenter(ScalesPresenter):
                 if sides
             ]
             return Table(title, ["", *SIDES], rows)
-        logits = self.targets.parts(self.result.prediction[self.focus.scale]).box
-        shares = tf.nn.softmax(np.array([logits[side][row, column, 0] for side in SIDES])).numpy()
+        shares = self._histograms(row, column)
         labels, note = list(map(str, range(last + 1))), "The chance of each distance. The box takes the mean."
         parts = [
             Bars(f"{side} {mean:.2f}", labels, values, palette.INPUT, high=float(shares.max()), note=note)

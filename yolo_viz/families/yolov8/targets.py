@@ -1,6 +1,7 @@
 """Which boxes have none of YOLOv8's points in them, and how it encodes a box: as four histograms."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.random import RandomState
@@ -95,7 +96,7 @@ class V8Targets(Targets):
         return (unsuited[:, None, None] + y[:, :, None] + x[:, None]).reshape(len(truth), -1)
 
     def _set_box(
-        self, raw: Parts, place: object, scale: int, offset: np.ndarray, size: np.ndarray, blur: np.ndarray
+        self, raw: Parts, place: Any, scale: int, offset: np.ndarray, size: np.ndarray, blur: np.ndarray
     ) -> None:
         half = size / 2 / self.settings.strides[scale]
         distances = np.concatenate([half - (offset - 0.5), half + (offset - 0.5)], axis=-1)
