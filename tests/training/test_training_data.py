@@ -90,6 +90,11 @@ def test_every_loss_keeps_its_own_options_on_any_data(loss, source):
     assert all(made.options[name] == usual.options[name] for name in {*own, "reg_max"} & set(usual.options))
 
 
+def test_a_run_whose_snapshots_could_not_be_opened_is_refused():
+    with pytest.raises(InputError, match="the limit is 2,500,000"):
+        load_data(RunSettings(loss="v3", scene=Scene(classes=tuple(map(str, range(2000))))))
+
+
 def test_yolov5s_weights_are_scaled_to_the_runs_classes_and_size():
     weights = shapes_data(RunSettings(loss="v5", weights={"object": 2})).loss.term_weights
     assert weights == pytest.approx({"box": 0.05, "object": 2 * (224 / 640) ** 2, "class": 0.5 * 3 / 80})

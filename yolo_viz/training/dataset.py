@@ -79,9 +79,12 @@ def _grid_and_stride(dataset: Dataset, frame: Size) -> tuple[int, int]:
     wanted = wanted_boxes(dataset)
     images = dataset.box_images[wanted]
     boxes = Resize.letterbox(dataset.sizes[images], frame).apply(dataset.boxes[wanted])
-    small_side = np.percentile(((boxes[:, 2:] - boxes[:, :2]) / frame).min(axis=1), 10)
+    sides, classes = ((boxes[:, 2:] - boxes[:, :2]) / frame).min(axis=1), dataset.box_classes[wanted]
+    small_side = np.percentile(sides, 10)
+    # A class counts in mAP as much as any other, however rare its boxes are.
+    smallest_class = min(np.median(sides[classes == index]) for index in np.unique(classes))
     lost = 1 - Grid.stretched(7, frame).kept(boxes, images).mean()
-    return 14 if lost > 0.02 or small_side < 0.1 else 7, 32 if small_side < 0.07 else 16
+    return 14 if lost > 0.02 or small_side < 0.1 else 7, 32 if min(small_side, smallest_class) < 0.07 else 16
 
 
 class _Decoded(NamedTuple):

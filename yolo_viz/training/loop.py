@@ -2,9 +2,11 @@
 
 import bisect
 import contextlib
+import dataclasses
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import psutil
@@ -34,7 +36,7 @@ EXAMPLES = 6
 CHECKPOINT_SECONDS = 5.0
 _LEAST_STEPS_APART = 5
 _EXAMPLE_SIDE = 448
-_EXAMPLE_VALUES = 250_000  # in a snapshot
+_EXAMPLE_VALUES = 420_000  # in a snapshot
 
 _rehearsed: list[Session] = []
 
@@ -64,6 +66,9 @@ def _session_for(settings: RunSettings, recorder: Recorder) -> Session:
     ):
         return _rehearsed.pop()
     data = load_data(settings)
+    if begun := recorder.run.plan():  # keep its detail, even if another release chose that
+        choices = (dataclasses.replace(data, stride=stride) for stride in (data.stride, 16, 32))
+        data = next((each for each in choices if each.input_size(settings.network) == begun.input_size), data)
     if placement.devices == (CPU,):  # a card that runs out says so, where the system would kill the process
         check_memory(settings, data, psutil.virtual_memory().total)
     fetching = settings.network == "resnet18" and not settings.backbone
@@ -179,13 +184,13 @@ class _Loop:
 def _examples(data: Data) -> list[Scene]:
     """The first few held-out pictures, as scenes."""
     loss = data.loss
-    values = loss.prediction_values
-    count = min(data.held_out_count, EXAMPLES, max(_EXAMPLE_VALUES // values, 1))
+    count = min(data.held_out_count, EXAMPLES, max(_EXAMPLE_VALUES // loss.prediction_values, 1))
     zoom = _EXAMPLE_SIDE / max(loss.width, loss.height)
     pictures, truths = data.held_out_batch(
         range(count), (math.ceil(loss.width * zoom), math.ceil(loss.height * zoom))
     )
-    most_boxes = min(limits.BOXES, limits.BOX_CELL_VALUES // values)  # what a scene can hold
+    held = partial(loss.family.values_held, loss)
+    most_boxes = bisect.bisect(range(1, limits.BOXES + 1), limits.BOX_CELL_VALUES, key=held)  # in a scene
     return [
         Scene(
             **dict(loss),

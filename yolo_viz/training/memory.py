@@ -10,16 +10,12 @@ from yolo_viz.training.settings import RunSettings
 GIGABYTE = 2**30
 _TENSORFLOW_BYTES = 650 * 2**20
 _BYTES_A_VALUE = 32  # of a loss's largest tensors: several are alive at once, and have gradients
-_BYTES_A_PAIR = 64  # of an object and a slot
 
 
 def memory_needed(settings: RunSettings, data: Data) -> tuple[int, int]:
     """About the most that a trainer on a CPU holds: bytes whatever the batch, and bytes a picture."""
     network, loss = NETWORKS[settings.network], data.loss
-    slots = sum(
-        rows * columns * loss.boxes_in_cell(scale) for scale, (rows, columns) in enumerate(loss.grids)
-    )
-    of_loss = _BYTES_A_VALUE * loss.prediction_values + _BYTES_A_PAIR * data.most_objects * slots
+    of_loss = _BYTES_A_VALUE * loss.family.values_held(loss, data.most_objects)
     of_network = network.memory_bytes_a_pixel * math.prod(data.input_size(settings.network))
     return _TENSORFLOW_BYTES + network.memory_bytes + data.kept_bytes, of_network + of_loss
 

@@ -31,7 +31,7 @@ DATA = {
 }
 _CHOICES = {"network": [*NETWORKS], "data": [*DATA], "optimiser": [*OPTIMISERS], "loss": [*LOSSES]}
 _STEPS = {"shapes": 600, "captchas": 800, "scene": 300, "dataset": 800}
-_MOST_BY_DEFAULT = {"scene": 1, "dataset": 16}  # pictures in a batch: a set's are larger
+_MOST_BY_DEFAULT = {"scene": 1, "dataset": 8}  # pictures in a batch: a set's are larger
 
 
 def _network(fields: dict[str, Any]) -> Network:

@@ -1,7 +1,9 @@
 """From a run's settings to its data. Free of TensorFlow."""
 
 from yolo_viz.datasets import Dataset, read_dataset
+from yolo_viz.io.json_files import validate
 from yolo_viz.networks.catalogue import NETWORKS
+from yolo_viz.scene.model import Scene
 from yolo_viz.training.data import Data, captcha_data, scene_data, shapes_data
 from yolo_viz.training.dataset import dataset_data
 from yolo_viz.training.settings import RunSettings
@@ -16,6 +18,7 @@ def load_data(settings: RunSettings, dataset: Dataset | None = None) -> Data:
     else:
         data = captcha_data(settings) if settings.data == "captchas" else shapes_data(settings)
     NETWORKS[settings.network].check_serves(data.loss)
+    validate(Scene, dict(data.loss), "settings")  # its snapshots are scenes, and have their limits
     return data
 
 
