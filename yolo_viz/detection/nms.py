@@ -42,7 +42,7 @@ def winners(
     kept: list[int] = []
     for start in range(0, len(boxes), _AT_ONCE):
         batch = boxes[start : start + _AT_ONCE]
-        is_left = ~(_rivalry(boxes[kept], batch, per_class) > nms_iou).any(axis=0)
+        is_left = _rivalry(boxes[kept], batch, per_class).max(axis=0, initial=0) <= nms_iou
         for index, is_spared in enumerate(_rivalry(batch, batch, per_class) <= nms_iou):
             if is_left[index]:
                 kept.append(start + index)

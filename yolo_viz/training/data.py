@@ -76,7 +76,7 @@ def loss_settings(settings: RunSettings, **of_data: Any) -> LossSettings:
     """The run's loss, on the data's size and classes, and with those of its options that the family has."""
     family = settings.family
     known = LossSettings.model_fields | family.options.model_fields
-    fields = dict.fromkeys(["width", "height"], frame_side(family))
+    fields: dict[str, Any] = dict.fromkeys(["width", "height"], frame_side(family))
     fields |= {name: value for name, value in of_data.items() if name in known}
     if settings.anchors:
         stretch = np.array([fields["width"], fields["height"]]) / FRAME_SIDE

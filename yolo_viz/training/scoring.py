@@ -19,8 +19,11 @@ def detect(
 ) -> list[np.ndarray]:
     """For each picture of a batch, [detection, 6] rows of x0, y0, x1, y1, score, class, best first."""
     decoded = decode(loss, predictions)
-    pictures = zip(*map(np.asarray, (decoded.xyxy, decoded.score, decoded.class_scores)), strict=True)
-    return [detections(candidates(*each, threshold), nms_iou, (loss.width, loss.height)) for each in pictures]
+    xyxy, scores, classes = map(np.asarray, (decoded.xyxy, decoded.score, decoded.class_scores))
+    pictures = (
+        candidates(xyxy[index], scores[index], classes[index], threshold) for index in range(len(xyxy))
+    )
+    return [detections(boxes, nms_iou, (loss.width, loss.height)) for boxes in pictures]
 
 
 def score(classes: Sequence[str], truths: Sequence[Truth], found: Sequence[np.ndarray]) -> Scores:

@@ -78,7 +78,9 @@ def _source(fields: dict[str, Any], dataset: Dataset | None) -> dict[str, Any] |
         return {"scene": scene.replace(prediction=None, edits=())} if scene else None
     if fields["data"] != "dataset":
         return {}
-    return dataset and {
+    if dataset is None:
+        return None
+    return {
         "dataset": str(dataset.source),
         "label_copy": dataset.copy,
         "label_encoding": dataset.encoding,
