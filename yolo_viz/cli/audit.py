@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import itertools
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -70,8 +71,11 @@ def audit(
 
     Exits 0 when there is no fault, 1 when there are faults, and 2 when nothing could be read.
     """
-    from yolo_viz.datasets.audit import Audit, chosen_setup, known_codes
-    from yolo_viz.datasets.baseline import Baseline
+    # Imports are half the time of a usual audit. Starting BLAS's threads, which it never uses, is a part.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    with _without_collection():
+        from yolo_viz.datasets.audit import Audit, chosen_setup, known_codes
+        from yolo_viz.datasets.baseline import Baseline
 
     setup = chosen_setup(grid, loss, size, resize, dict(map(_switch_and_side, switch or ())))
     ignored, known = known_codes(ignore or ()), Baseline(baseline) if baseline else None

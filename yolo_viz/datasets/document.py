@@ -16,6 +16,7 @@ from yolo_viz.datasets.sources import UnreadableError
 if TYPE_CHECKING:
     from yolo_viz.datasets.matching import ImageIndex
 
+_CAPITAL_IN_TAG = re.compile(r"<[a-z0-9_.-]*+[A-Z]")
 # JSON allows half of a UTF-16 pair, which no page or terminal can then show.
 _LONE_SURROGATE = re.compile(
     r"\\u[dD](?:[89abAB]\w\w(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]\w\w\\u[dD])[c-fC-F]\w\w)(?<!\\\\u....)"
@@ -57,9 +58,8 @@ class Document:
             raise UnreadableError(f"not valid XML ({cause})", f"line {line}") from None
         except ValueError:
             raise UnreadableError("declares XML entities, which are never expanded") from None
-        for element in root.iter():
-            if not element.tag.islower() or element.tag[0] == "{":
-                element.tag = element.tag.rpartition("}")[2].lower()
+        for element in root.iter() if "xmlns" in text or _CAPITAL_IN_TAG.search(text) else ():
+            element.tag = element.tag.rpartition("}")[2].lower()
         return root
 
 

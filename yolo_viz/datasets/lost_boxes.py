@@ -34,8 +34,8 @@ def batches(dataset: Dataset) -> list[np.ndarray]:
     """The boxes that are trained on, which crowds are not, in runs of whole pictures. Never no run."""
     boxes = np.flatnonzero(~dataset.box_crowd)
     images = dataset.box_images[boxes]
-    ends = np.unique(images.searchsorted(images[_BOXES_AT_ONCE::_BOXES_AT_ONCE]))
-    return np.split(boxes, ends[ends > 0])
+    ends = set(images.searchsorted(images[::_BOXES_AT_ONCE]).tolist())
+    return np.split(boxes, sorted(ends - {0}))
 
 
 def lost_among(dataset: Dataset, setup: LossSetup, boxes: np.ndarray) -> LostBoxes:

@@ -79,7 +79,8 @@ def _classes_missing_from_splits(dataset: Dataset) -> Iterator[Finding]:
     used, first, totals = np.unique(dataset.box_classes, return_index=True, return_counts=True)
     for split in SPLITS:
         inside = np.array([own == split for own in dataset.splits], bool)[dataset.box_images]
-        absent = ~np.isin(used, dataset.box_classes[inside]) & inside.any()  # a split may have no labels
+        counts = np.bincount(dataset.box_classes[inside], minlength=len(dataset.classes))
+        absent = (counts[used] == 0) & inside.any()  # a split may have no labels
         for box, total in zip(first[absent].tolist(), totals[absent].tolist(), strict=True):
             cause = f"the class has {counted(total, 'box', 'es')}, and none in {split}"
             yield dataset.finding("class-missing-from-split", box, cause)
