@@ -4,14 +4,13 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from yolo_viz.board.evaluation import descend
 from yolo_viz.board.frame import frame_of
 from yolo_viz.errors import InputError
 from yolo_viz.lessons import templates
 from yolo_viz.lessons.attempts import tried
 from yolo_viz.lessons.cards import Filler, StepError
 from yolo_viz.lessons.course import Place, listing_mistakes
-from yolo_viz.lessons.facts import Facts, facts_of
+from yolo_viz.lessons.facts import Facts, after_descent, facts_of
 from yolo_viz.lessons.files import Folder, read_folder
 from yolo_viz.lessons.maps import chosen_rows
 from yolo_viz.lessons.model import Attempt
@@ -62,7 +61,7 @@ class _Player(Filler):
         with self.at(*location):
             scene, view, steps = tried(self.place.step, attempt)
             try:
-                scene = descend(scene, steps) if steps else scene
+                scene = after_descent(scene, steps)
                 return facts_of(scene, frame_of(scene, view), self.place.step)
             except InputError as error:
                 raise WritingError(f"{error}. Change the scene or the view") from None

@@ -140,8 +140,11 @@ def facts_of(scene: Scene, frame: Frame, step: Step | None = None) -> Facts:
 def facts_at(scene: Scene, view: View, steps: int = 0) -> Facts:
     """The facts of `scene`, with all its objects and boxes, after `steps` of descent."""
     kept = {name: getattr(view, name) for name in ("mode", "inputs", "stage", "upto", *_VIEW_FIELDS)}
-    descended = _descended(scene.to_json(), steps).to_json() if steps else scene.to_json()
-    return _remembered(descended, View(**kept))
+    return _remembered(after_descent(scene, steps).to_json(), View(**kept))
+
+
+def after_descent(scene: Scene, steps: int) -> Scene:
+    return _descended(scene.to_json(), steps) if steps else scene
 
 
 def _changed(scene: Scene, view: View, changes: dict[str, Any]) -> tuple[Scene, View]:
