@@ -10,7 +10,8 @@ from tests.board.driver import BoardDriver
 from tests.browser import launch_chromium, running_app
 
 TARGET_MS = 100
-READING_SECONDS = 20  # the first step's, in which the server traces the later lessons' losses
+START_SECONDS = 20  # for a new server to trace each family's loss
+READING_SECONDS = 1  # a step; far less than anyone needs
 
 CLICK = """(button) => new Promise((resolve) => {
   const [board, began] = [document.querySelector(".yv"), performance.now()];
@@ -29,11 +30,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, running_app(folder) as app, sync_playwright() as playwright:
         page = launch_chromium(playwright).new_page(viewport={"width": 1366, "height": 768})
         BoardDriver(page, f"{app.url}/lessons")
-        time.sleep(READING_SECONDS)
+        time.sleep(START_SECONDS)
         onward, choices = page.get_by_test_id("next-step"), page.get_by_test_id("choice")
         times: dict[str, list[float]] = {"the next step": [], "an answer": []}
         while onward.inner_text() != "Finish":
             times["the next step"].append(milliseconds(onward))
+            time.sleep(READING_SECONDS)
             if choices.count():
                 times["an answer"].append(milliseconds(choices.first))
     for what, each in times.items():

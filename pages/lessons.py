@@ -4,11 +4,9 @@ import streamlit as st
 
 from yolo_viz.lessons.course import served_course
 from yolo_viz.ui.board import show_lesson_board
-from yolo_viz.ui.lessons import warm_up_lessons
 from yolo_viz.ui.widgets import plain
 
 course = served_course()
 for mistake in course.mistakes:
     st.error(plain(mistake))
 show_lesson_board(course.outlines())
-warm_up_lessons()

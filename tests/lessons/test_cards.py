@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from tests.browser import ROOT
 from yolo_viz.board.frame import frame_of
 from yolo_viz.cli.main import cli
 from yolo_viz.errors import InputError
@@ -134,6 +135,12 @@ def test_checking_names_each_mistake_with_its_line(write, tmp_path, fields, line
     [mistake] = mistakes_in(read_folder(tmp_path))
     assert (mistake.file, mistake.line) == ("mine.yaml", line)
     assert message in mistake.message
+
+
+def test_the_manuals_lesson_has_no_mistake(write, tmp_path):
+    write((ROOT / "docs" / "authoring.md").read_text("utf-8").split("```yaml\n")[1].partition("```")[0])
+    assert len(served_course().files["mine"].steps) == 3
+    assert mistakes_in(read_folder(tmp_path)) == []
 
 
 def test_the_command_reports_all_mistakes_of_all_files(write, tmp_path):

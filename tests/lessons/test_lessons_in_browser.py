@@ -63,7 +63,9 @@ def test_show_me_earns_no_tick_and_typing_the_numbers_does(page, app_url):
     expect(ticks(page)).to_have_count(0)
     board.press("Reset")
     page.locator(".yv-blank input").first.click()
-    page.keyboard.type("0,75\t3.25\n")
+    for typed, key in [("0,75", "Tab"), ("3.25", "Enter")]:
+        page.keyboard.type(typed)
+        page.keyboard.press(key)
     expect(page.locator(".yv-blank b")).to_have_text(["✓", "✗"])
     page.locator(".yv-blank input").last.fill(".25")
     board.press("Check")
@@ -83,6 +85,13 @@ def test_a_task_about_descent_is_not_done_by_dragging(page, app_url):
     expect(page.locator(".yv-outcome")).to_be_empty()
     page.get_by_role("button", name="Descend").click()
     expect(page.locator(".yv-outcome")).to_contain_text("Done")
+
+
+def test_a_near_miss_is_dragged_into_a_true_positive(page, app_url):
+    board = open_step(page, app_url, "average-precision", 0)
+    board.drag((400, 380), (370, 356))
+    expect(page.locator(".yv-outcome")).to_contain_text("Done")
+    expect(page.locator(".yv-table")).to_contain_text("finds #3")
 
 
 def test_one_key_presents_a_lesson_on_a_small_projector_and_the_course_ends(page, app_url):

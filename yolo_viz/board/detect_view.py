@@ -11,7 +11,7 @@ from yolo_viz.plots.panels import Bars, Curve, Item, Mark, Row, Table
 from yolo_viz.scene.view import View
 
 _MOST_BOXES = 400  # on the picture
-_MOST_LABELS = 12
+_MOST_LABELS = 8
 _MOST_LINES = 9  # of the table
 _MOST_CURVES = 3
 _SCORE_BINS = 10

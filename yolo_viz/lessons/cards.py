@@ -183,15 +183,3 @@ def _excuse(error: StepError, scene: Scene, step: Step) -> str:
     if error.whatever_the_scene or len(scene.boxes) >= len(step.scene.boxes):
         return as_text(str(error.mistake))
     return _BOXES_GONE
-
-
-def warm_up() -> None:
-    """Trace each lesson's graphs and run its descents, so that no student waits for them."""
-    for place in served_course().places:
-        with contextlib.suppress(StepError, ValueError):
-            facts = facts_at(place.step.scene, place.step.view)
-            for _, text, _ in place.step.templates:
-                with Filler(place).at("text"):
-                    prose(templates.filled_in(text, facts))
-            with Filler(place).at("maps"):
-                chosen_rows(place.step.maps or [], facts.frame)

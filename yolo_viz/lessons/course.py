@@ -1,5 +1,6 @@
 """The lessons that this server serves, in their order. Free of TensorFlow."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,16 +49,19 @@ class Course:
 
     def outlines(self) -> dict[str, Any]:
         """What the browser must know before the loss has answered. No answer is among it."""
-        return {
-            name: {"title": file.title, "steps": [_outline(step) for step in file.steps.values()]}
-            for name, file in self.files.items()
-        }
+        return {name: _lesson_outline(file) for name, file in self.files.items()}
+
+
+@functools.lru_cache(256)
+def _lesson_outline(file: LessonFile) -> dict[str, Any]:
+    return {"title": file.title, "steps": [_outline(step) for step in file.steps.values()]}
 
 
 def _outline(step: Step) -> dict[str, Any]:
     return {
         "scene": step.scene.to_fields(),
-        "view": {"map": (step.maps or [None])[0]} | step.view.model_dump(mode="json", exclude_unset=True),
+        "view": {"map": step.maps[0] if step.maps else None}
+        | step.view.model_dump(mode="json", exclude_unset=True),
         "kind": step.kind,
         "asks": step.kind == "question",
         "board": step.has_board,

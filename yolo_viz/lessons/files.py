@@ -21,7 +21,7 @@ _SUFFIXES = (".yaml", ".yml")
 
 
 class _Heading(Stored):
-    title: str
+    title: str = Field(min_length=1)
     steps: list[Any] = Field(min_length=1)
 
 
@@ -120,7 +120,10 @@ def _read_folder(path: Path, stamps: tuple[tuple[str, int, int], ...]) -> Folder
             continue
         if file.stem.lower() == "course" and not _has_steps(listing := YamlFile(file)):
             order = None if listing.mistakes else listing.validated(_Order, listing.fields)
-            folder.course_file, folder.order = listing, order and [*map(_without_suffix, order.lessons)]
+            folder.course_file, folder.order = (
+                listing,
+                [*map(_without_suffix, order.lessons)] if order else None,
+            )
         else:
             folder.lessons[file.stem] = LessonFile(file)
     return folder

@@ -91,7 +91,8 @@ def holds(condition: str, facts: Any) -> bool:
 
 def value_of(expression: str, facts: Any) -> float:
     with _explained():
-        return float(_expression(expression)(_context(_in_braces(expression), facts)))
+        value: Any = _expression(expression)(_context(_in_braces(expression), facts))
+        return float(value)
 
 
 def try_every_name(text: str, facts: Any) -> None:
@@ -101,6 +102,6 @@ def try_every_name(text: str, facts: Any) -> None:
     for node in tree.find_all((nodes.Name, nodes.Getattr)):
         inner = [node] if isinstance(node, nodes.Name) else node.find_all(nodes.Name)
         if all(name.name in context for name in inner):  # and not a loop's own
-            alone = nodes.Template([nodes.Output([node])], lineno=1).set_lineno(1)
+            alone = nodes.Template([nodes.Output([node], lineno=1)], lineno=1)
             with contextlib.suppress(NoValueError), _explained():
                 _jinja.from_string(alone).render(context)

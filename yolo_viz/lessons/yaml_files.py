@@ -17,7 +17,7 @@ _MOST_BYTES = 4 * 2**20
 _MOST_VALUES = 200_000  # with every alias written out
 _TEXT_TAG = "tag:yaml.org,2002:str"
 _TEXT_FIELDS = {"title", "text", "question", "task", "hint", "after", "why"}
-_QUOTE_IT = "Check the indentation, and put quotes around text that holds `: ` or starts with {, [, * or `"
+_QUOTE_IT = "Indent with spaces, and quote text that holds `: ` or starts with {, [, * or `"
 _WANTED = {
     "string_type": "must be text. Put quotes around it",
     "list_type": "must be a list. Write it as [first, second]",
@@ -25,6 +25,7 @@ _WANTED = {
     "dict_type": "must hold fields. Write each as `name: value`",
     "model_type": "must hold fields. Write each as `name: value`",
     "missing": "is missing. Add it",
+    "string_too_short": "is empty. Write it",
     "too_short": "has too few entries. Add one",
     "string_pattern_mismatch": "is not written as expected. See docs/authoring.md for its form",
 }
@@ -58,10 +59,10 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
-@dataclass
+@dataclass(eq=False)  # each reading is its own key in a cache
 class YamlFile:
     """Never raises: what is wrong with the file collects in `mistakes`."""
 

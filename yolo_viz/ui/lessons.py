@@ -1,16 +1,10 @@
-"""What the Lessons page needs of the server besides frames: its pictures, and a warm worker."""
-
-import contextlib
-import functools
-import threading
+"""Serves the pictures in lessons' texts."""
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 
-from yolo_viz.errors import InputError
 from yolo_viz.lessons.course import served_course
 from yolo_viz.lessons.prose import picture_file
-from yolo_viz.ui import worker
 
 # An SVG that is opened by itself must not run scripts as this site.
 _PICTURE_HEADERS = {"Content-Security-Policy": "sandbox", "Cache-Control": "no-cache"}
@@ -23,14 +17,3 @@ def lesson_picture(request: Request) -> Response:
     if not path:
         return PlainTextResponse("That lesson has no such picture.", 404)
     return FileResponse(path, headers=_PICTURE_HEADERS)
-
-
-@functools.cache
-def warm_up_lessons() -> None:
-    """Once, when the first visitor opens the page: a server used only for labels never pays for it."""
-
-    def ask() -> None:
-        with contextlib.suppress(InputError):  # a visitor who needs the worker is told
-            worker.call("yolo_viz.lessons.cards:warm_up")
-
-    threading.Thread(target=ask, daemon=True).start()

@@ -23,6 +23,7 @@ from yolo_viz.io.stored import Stored
 from yolo_viz.layouts.layout import parse_layout
 from yolo_viz.layouts.predictions import with_prediction_file
 from yolo_viz.lessons.cards import lesson_card, runs_descent
+from yolo_viz.lessons.look_ahead import look_ahead
 from yolo_viz.networks.shipped import check_fits
 from yolo_viz.plots.heatmaps import heatmap_fields
 from yolo_viz.plots.panels import Row, panels_of
@@ -88,6 +89,7 @@ def _frame(request: Request, _: Path) -> dict[str, Any]:
         reply["prediction"] = scene.prediction
     if frame.view.lesson:
         reply["card"], reply["rows"] = lesson_card(scene, frame, request.held)
+        look_ahead(frame.view)
         if reply["card"].choices and not reply["card"].done:
             reply = {name: value for name, value in reply.items() if name not in _VERDICTS}
     return reply
