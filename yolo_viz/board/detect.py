@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from yolo_viz.board.evaluation import Evaluation, evaluate
 from yolo_viz.detection import nms
 from yolo_viz.detection.precision import (
     Matches,
@@ -16,10 +17,7 @@ from yolo_viz.detection.precision import (
     precision_curves,
 )
 from yolo_viz.errors import InputError
-from yolo_viz.families.tensors.objective import decode
-from yolo_viz.networks.shipped import predict_scene
 from yolo_viz.scene.model import Scene
-from yolo_viz.scene.recipes import scene_prediction
 
 
 @dataclass
@@ -114,12 +112,18 @@ class Detection:
         return {"boxes": boxes, "map50": self.map50}
 
 
-def detection_of(scene: Scene, prediction: list[np.ndarray], threshold: float, nms_iou: float) -> Detection:
-    decoded = decode(scene, [scale[None] for scale in prediction])
-    xyxy, score, class_scores = (
-        np.asarray(each)[0] for each in (decoded.xyxy, decoded.score, decoded.class_scores)
-    )
-    return Detection(scene, (xyxy, score, class_scores), threshold, nms_iou)
+def detection_of(evaluation: Evaluation, threshold: float, nms_iou: float) -> Detection:
+    """From the boxes that the evaluation has decoded already, as one list over all scales."""
+    xyxy, score, class_scores = [], [], []
+    for scale in evaluation.decoded:
+        classes = scale.class_scores.shape[-1]  # a cell's boxes may share one set of scores
+        xyxy.append(scale.xyxy.reshape(-1, 4))
+        score.append(scale.score.ravel())
+        class_scores.append(
+            np.broadcast_to(scale.class_scores, (*scale.score.shape, classes)).reshape(-1, classes)
+        )
+    decoded = np.concatenate(xyxy), np.concatenate(score), np.concatenate(class_scores)
+    return Detection(evaluation.scene, decoded, threshold, nms_iou)
 
 
 def detect(scene: Scene, threshold: float = nms.THRESHOLD, nms_iou: float = nms.NMS_IOU) -> dict[str, Any]:
@@ -127,4 +131,4 @@ def detect(scene: Scene, threshold: float = nms.THRESHOLD, nms_iou: float = nms.
     for name, value in [("threshold", threshold), ("nms_iou", nms_iou)]:
         if not 0 <= value <= 1:
             raise InputError(f"{name} is {value}; it must lie between 0 and 1")
-    return detection_of(scene, scene_prediction(scene, predict_scene), threshold, nms_iou).listed()
+    return detection_of(evaluate(scene), threshold, nms_iou).listed()

@@ -43,7 +43,7 @@ def frame_of(scene: Scene, view: View) -> Frame:
     elif view.mode == "families":
         rows, marks = side_by_side(evaluation, view.object), []
     elif view.mode == "detect":
-        detection = detection_of(scene, evaluation.prediction, view.threshold, view.nms)
+        detection = detection_of(evaluation, view.threshold, view.nms)
         stage = stage_of(detection, view)
         rows, marks = stage.rows, stage.marks
         told["detect"] = {"caption": stage.caption, "moves": moves_of(detection)}

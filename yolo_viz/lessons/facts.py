@@ -2,13 +2,13 @@
 
 import functools
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from pydantic import ValidationError
 
 from yolo_viz.board.detect import Detection, detection_of
-from yolo_viz.board.evaluation import descend
+from yolo_viz.board.evaluation import Evaluation, descend
 from yolo_viz.board.frame import Frame, frame_of
 from yolo_viz.board.overlap import Overlap
 from yolo_viz.families.tensors.presenter import Presenter
@@ -118,7 +118,7 @@ class LossFacts(Facts):
 
     @cached_property
     def detect(self) -> Detection:
-        return detection_of(self.scene, self._presenter.result.prediction, self.view.threshold, self.view.nms)
+        return detection_of(cast(Evaluation, self._presenter.result), self.view.threshold, self.view.nms)
 
     @cached_property
     def balance(self) -> Balance:
