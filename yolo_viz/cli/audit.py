@@ -95,7 +95,7 @@ def audit(
 def read_with_progress(path: Path, copy: str | None, encoding: str | None, images: Path | None) -> "Dataset":
     from yolo_viz.datasets import read_dataset
 
-    with _without_collection(), _progress_shown() as progress:
+    with _without_collection(), progress_shown() as progress:
         return read_dataset(path, copy, progress, encoding=encoding, images=images)
 
 
@@ -158,7 +158,7 @@ def _without_collection() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _progress_shown() -> Iterator["Progress"]:
+def progress_shown() -> Iterator["Progress"]:
     """A line on the terminal, once the wait is long enough to need one."""
     terminal = sys.__stderr__
     due = time.monotonic() + _SECONDS_BEFORE_PROGRESS if terminal and terminal.isatty() else float("inf")

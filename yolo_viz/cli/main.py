@@ -9,6 +9,7 @@ from yolo_viz.cli.audit import audit
 from yolo_viz.cli.check import check
 from yolo_viz.cli.check_loss import check_loss
 from yolo_viz.cli.detect import detect
+from yolo_viz.cli.export import export
 from yolo_viz.cli.grade import grade
 from yolo_viz.cli.homework import homework
 from yolo_viz.cli.lessons import lessons
@@ -30,6 +31,7 @@ def describe() -> None:
 cli.command()(detect)
 cli.add_typer(lessons, name="lessons")
 cli.command()(audit)
+cli.command()(export)
 cli.command()(check)
 cli.command()(check_loss)
 cli.command()(homework)

@@ -46,6 +46,11 @@ CODES = {
     "lost-box": _notice("Try another input size or fitted anchors, or accept the loss."),
     "not-a-box": _notice("Draw a rectangle or polygon if this object should be detected."),
     "skipped-file": _notice("Copy the file itself into the set if it belongs there."),
+    # From a review, which is a model's opinion
+    "missing-box": _notice("If an object is there, add its box."),
+    "wrong-class": _notice("If the model is right, change the class."),
+    "loose-box": _notice("If the model's box fits better, move the edges."),
+    "stray-box": _notice("If no object is there, delete the box."),
 }
 NO_FAULTS = "These checks found no fault. They cannot tell whether every object has a box, and the right one."
 

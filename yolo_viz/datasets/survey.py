@@ -17,7 +17,9 @@ from yolo_viz.datasets.sources import Files, UnreadableError
 from yolo_viz.datasets.written import Entry, LabelFile, Problem
 
 LABEL_SUFFIXES = {suffix for reader in FILE_FORMATS for suffix in reader.SUFFIXES}
-_PROSE = re.compile(r"(read.?me|licen[cs]e|copying|requirements|changelog|citation)(?![a-z])", re.IGNORECASE)
+_PROSE = re.compile(
+    r"(read.?me|licen[cs]e|copying|requirements|changelog|changes\.csv|citation)(?![a-z])", re.IGNORECASE
+)
 _FILES_SAMPLED = 40  # of a folder, to tell its row format
 
 

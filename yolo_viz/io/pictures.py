@@ -4,6 +4,7 @@ import base64
 import contextlib
 import io
 import math
+import re
 import struct
 import threading
 import warnings
@@ -28,6 +29,7 @@ _UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_KEPT_WHEN_TURNED = ("icc_profile", "transparency")
 _USUAL_WHITES = (1, *(2**bits - 1 for bits in (8, 10, 12, 14, 16)))
 _NEARLY_WHITE = 225
 _LARGE_PIXELS, _STRIP_PIXELS = 16_000_000, 200_000
@@ -70,6 +72,28 @@ def open_photo(
 
 def load_photo(path: str | Path, side: int = limits.PHOTO_SIDE_KEPT) -> tuple[Image.Image, tuple[int, int]]:
     return open_photo(Path(path), str(path), side)
+
+
+def saved_upright(data: bytes, name: str, comment: str) -> bytes | None:
+    """The picture in its own format and depth, with its EXIF turn made; or None if it has none."""
+    buffer = io.BytesIO()
+    try:
+        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+            if image.format == "PNG" and not re.search(b"eXIf|exif|xmp", data):
+                return None  # Pillow would decode it all, to look for EXIF at its end
+            if image.getexif().get(_ORIENTATION_TAG) not in _UPRIGHT:
+                return None
+            with _one_large_photo:
+                image.load()
+                turn = _UPRIGHT.get(image.getexif().get(_ORIENTATION_TAG, 1))  # loading turns a TIFF
+                upright = image.copy() if turn is None else image.transpose(turn)
+                upright.info = {key: image.info[key] for key in _KEPT_WHEN_TURNED if key in image.info}
+                kind = "JPEG" if image.format == "MPO" else image.format
+                best = {"quality": 95, "subsampling": 0} if kind == "JPEG" else {"lossless": True}
+                upright.save(buffer, kind, comment=comment, **upright.info, **best)
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
+        raise InputError(f"{name}: could not be turned upright ({error})") from None
+    return buffer.getvalue()
 
 
 def _decoded(image: Image.Image, side: int) -> tuple[Image.Image, tuple[int, int]]:

@@ -1,0 +1,29 @@
+"""`yolo-viz export`: write a clean copy of a labelled set."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from yolo_viz.cli.audit import Copy, Encoding, Images, SetPath, progress_shown, read_with_progress
+
+
+def export(
+    path: SetPath,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder, outside the set.")],
+    format: Annotated[str, typer.Option(metavar="yolo|coco|voc", help="The format to write.")] = "yolo",
+    copy: Copy = None,
+    encoding: Encoding = None,
+    images: Images = None,
+) -> None:
+    """Write the usable boxes as a new set, with a list of every change. The source is only read."""
+    from yolo_viz.datasets.export.formats import known_format
+    from yolo_viz.datasets.export.writing import CHANGES_FILE, export_dataset
+
+    format, accepted = known_format(format), []
+    dataset = read_with_progress(path, copy, encoding, images)
+    with progress_shown() as progress:
+        clean = export_dataset(dataset, out, format, accepted, progress)
+    for change, count in clean.counts.items():
+        print(f"{count:>9,}  {change}")
+    print(f"Wrote {clean.headline}. {out / CHANGES_FILE} lists them.")
