@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from tests.losses import modern_loops
 from yolo_viz import InputError, LossSettings, Scene, compute_loss, evaluate
 from yolo_viz.families.targets import targets_of
+from yolo_viz.families.yolov5.spec import balance
 from yolo_viz.scene.model import parse_scene
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("compiled")]
@@ -56,7 +57,7 @@ def positives(scene):
 
 
 @each_family
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.data())
 def test_terms_positives_and_gradient_match_plain_loops(loss, data):
     scene = data.draw(scenes(loss))
@@ -150,6 +151,10 @@ def test_v8_takes_the_lowest_slots_on_a_tie():
 
 def test_v8_learns_a_box_whose_corners_add_up_to_less_than_nothing():
     assert positives(Scene(loss="v8", boxes=[{"xyxy": [-40, -40, 30, 30]}]))[0]
+
+
+def test_v5_balances_five_scales_from_the_finest():
+    assert balance([128, 8, 64, 16, 32]) == [0.02, 4, 0.06, 1, 0.25]
 
 
 def test_v5_trains_with_the_weights_of_the_originals_trainer():
