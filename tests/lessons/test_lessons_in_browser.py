@@ -77,8 +77,11 @@ def test_show_me_earns_no_tick_and_typing_the_numbers_does(page, app_url):
     assert page.request.get(f"{app_url}/yolo-viz/lesson-pictures/encoding/encoding.yaml").status == 404
 
 
-def test_a_task_about_descent_is_not_done_by_dragging(page, app_url):
+def test_a_task_about_a_control_is_done_by_it_and_not_by_dragging(page, app_url):
+    open_step(page, app_url, "nilboy", 2).press("paper")
+    expect(page.locator(".yv-outcome")).to_contain_text("Done")
     board = open_step(page, app_url, "two-in-one-cell", 2)
+    expect(page.locator(".yv-card")).to_contain_text("Why not keep both?")
     board.drag((222, 120), (400, 20))
     expect(page.locator(".yv-outcome")).to_be_empty()
     board.press("Step")

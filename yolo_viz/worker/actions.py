@@ -36,7 +36,7 @@ from yolo_viz.worker.lanes import Lane
 from yolo_viz.worker.opening import opened
 
 _LIGHT_VALUES = 60_000  # a scene of this weight takes a few milliseconds
-_VERDICTS = ("total", "terms", "flags", "inspection")  # they could answer a lesson's question
+_VERDICTS = ("total", "terms", "flags", "inspection", "marks", "detect")  # they could answer a question
 
 
 class Request(Stored):
