@@ -100,14 +100,21 @@ def test_no_steps_start_nothing(app, runs):
     assert "steps" in app.error[0].value and not runs()
 
 
-def test_the_first_click_after_a_restart_counts(app, runs):
-    press(app, "Start")
+def test_the_first_click_after_a_restart_counts_for_the_runs_that_were_shown(app, runs):
+    def pressed_after_a_restart(label):
+        restarted = AppTest.from_file(ROOT / "pages/train.py", default_timeout=60)
+        restarted.session_state[COOKIE] = app.session_state[COOKIE]
+        next(button for button in app.button if button.label == label).click()
+        restarted._run(app._tree.get_widget_states())
+        return [training_queue().status(run).state for run in runs()]
+
+    press(app, "nilboy against paper")
     press(app, "Stop")
-    restarted = AppTest.from_file(ROOT / "pages/train.py", default_timeout=60)
-    restarted.session_state[COOKIE] = app.session_state[COOKIE]
-    next(button for button in app.button if button.label == "Resume").click()
-    restarted._run(app._tree.get_widget_states())
-    assert training_queue().status(runs()[0]).state == "waiting"
+    assert pressed_after_a_restart("Resume") == ["waiting", "waiting"]
+    app.session_state["train_view"] = "Live"
+    app.run().selectbox("train_run").set_value(runs()[0].folder.name).run()
+    assert pressed_after_a_restart("Delete run 1 for good") == ["waiting"]
+    assert runs()[0].settings.loss == "v1-paper"
 
 
 def test_a_score_is_shown_with_the_step_it_is_from(app, runs):

@@ -63,21 +63,24 @@ def show_runs(chosen: RunSettings | None) -> None:
 
 
 def _choose(runs: dict[str, Run]) -> tuple[str, list[Run]]:
+    """Only a choice that is gone is overwritten: after a restart, the browser alone knows the rest."""
     state, titles = st.session_state, {name: saved.title(run) for name, run in runs.items()}
-    if state.get("train_run") not in runs:
-        state.train_run = next(iter(runs))
-    views = ["Live", *["Scales"] * saved.has_scales(runs[state.train_run]), "Heatmaps", "Compare", "Layers"]
-    if state.get("train_view") not in views:
+    newest = next(iter(runs))
+    if state.get("train_run", newest) not in runs:
+        state.train_run = newest
+    has_scales = saved.has_scales(runs[state.get("train_run", newest)])
+    views = ["Live", *["Scales"] * has_scales, "Heatmaps", "Compare", "Layers"]
+    if state.get("train_view", "Live") not in views:
         state.train_view = "Live"
-    view = st.segmented_control("View", views, required=True, key="train_view", **_UNLABELLED)
+    view = st.segmented_control("View", views, default="Live", required=True, key="train_view", **_UNLABELLED)
     st.space("stretch")
     if view == "Compare":
-        state.train_compared = [
-            name for name in state.get("train_compared", list(runs)[1::-1]) if name in runs
-        ]
+        if "train_compared" in state:
+            state.train_compared = [name for name in state.train_compared if name in runs]
         names = st.multiselect(
             "Runs to compare",
             list(runs),
+            list(runs)[1::-1],
             format_func=titles.__getitem__,
             key="train_compared",
             max_selections=len(RUN_COLOURS),
