@@ -56,9 +56,9 @@ export function drawerPart(board) {
   return {
     element,
     update(theme, size) {
-      element.hidden = !board.hasCells;
+      element.toggleAttribute("hidden", !board.hasCells);
       tabs.update();
-      for (const [name, part] of Object.entries(drawers)) part.element.hidden = name !== open();
+      for (const [name, part] of Object.entries(drawers)) part.element.toggleAttribute("hidden", name !== open());
       if (!board.dragging || open() !== "boxes" || board.scene.boxes.length < SMALL_TABLE)
         drawers[open()].update(theme, size);
     },

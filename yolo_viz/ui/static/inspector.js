@@ -30,7 +30,7 @@ export function detailsPart(board) {
     update(...given) {
       const items = inspectionOf(board)?.items;
       if (rows?.[0].items !== items) rows = items?.length ? [{ title: "", items }] : null;
-      maps.element.hidden = !rows;
+      maps.element.toggleAttribute("hidden", !rows);
       maps.update(...given);
     },
   };

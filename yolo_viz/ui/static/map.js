@@ -14,7 +14,8 @@ export function heatmapPart(board, panel, tip) {
   const [high, low] = [el("span"), el("span")];
   const scale = el(".yv-scale", { "aria-hidden": true }, bar, high, low);
   const properties = { "data-map": panel.name, role: "img", tabIndex: 0 };
-  const map = el(".yv-map", properties, canvas, inspected, hovered, callout, axes.elements, scale);
+  // What lies beside the canvas comes before it, or the browser would give that a layer of its own.
+  const map = el(".yv-map", properties, axes.elements, scale, canvas, inspected, hovered, callout);
   const room = el(panel.categories ? ".yv-room" : ".yv-room.yv-scaled", {}, map);
   let width, height, part, numbered, marked, scaled;
   const ownScale = () => panel.scale ?? board.view.scale;
@@ -89,7 +90,7 @@ export function heatmapPart(board, panel, tip) {
         (pen) => (numbered = drawHeatmap(pen, panel, { board, theme, width, height, part })),
       );
       axes.update(board.hasCells ? part : null, width / part.columns, height / part.rows, theme);
-      scale.hidden = Boolean(panel.categories);
+      scale.toggleAttribute("hidden", Boolean(panel.categories));
       setText(high, brief(panel.high));
       setText(low, brief(panel.low));
       const colours = scale.hidden ? [] : scaleColours(panel, board, theme);
@@ -115,7 +116,7 @@ export function heatmapPart(board, panel, tip) {
       // Where the cells are too small for numbers, the cell being looked at shows its own beside it.
       const looked = hover ?? board.view.cell;
       const [at, values] = [shownAt(looked), panel.values[looked?.[0]]?.[looked?.[1]] ?? []];
-      callout.hidden = numbered || !at || values.every((value) => value === 0);
+      callout.toggleAttribute("hidden", numbered || !at || values.every((value) => value === 0));
       if (!callout.hidden) {
         setText(callout, values.map((value) => textOf(value, brief)).join("\n"));
         const across = at.x < width / 2 ? `left:${at.x + at.w + 3}px` : `right:${width - at.x + 3}px`;

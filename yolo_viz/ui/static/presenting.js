@@ -38,7 +38,7 @@ export function presentingPart(board) {
   return {
     element,
     update(...given) {
-      element.hidden = !board.presenting;
+      element.toggleAttribute("hidden", !board.presenting);
       const showsTerms = board.presenting && board.formulas && !board.locked;
       if (!showsTerms) terms.element.remove();
       else if (!terms.element.isConnected) element.prepend(terms.element);

@@ -119,7 +119,7 @@ function totalPart(board) {
     element,
     update() {
       const { frame } = board;
-      element.hidden = !board.hasCells;
+      element.toggleAttribute("hidden", !board.hasCells);
       element.classList.toggle("yv-covered", frame?.total === undefined || board.covers(frame.rows.length - 1));
       if (frame?.total === undefined || frame === shown) return;
       shown = frame;
