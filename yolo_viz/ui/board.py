@@ -65,7 +65,7 @@ def show_overlap_board() -> None:
 
 def show_board(scene: Scene, key: str) -> None:
     """A scene's heatmaps, to look at. A new scene under the same key replaces it in place."""
-    fields = scene.to_fields()
+    fields = scene.for_board()
     _mount(key, "embedded", handed={"scene": fields, "id": hashlib.sha256(to_json(fields)).hexdigest()})
 
 
@@ -111,10 +111,10 @@ def _first_example(family: str | None) -> Scene:
 def _opening(scene: Scene, chosen: int | None = None) -> dict[str, Any]:
     """The inspector starts on an object's centre, and moves to its best cell once the loss has answered."""
     if not scene.boxes:
-        return {"scene": scene.to_fields(), "view": View()}
+        return {"scene": scene.for_board(), "view": View()}
     row, column = scene.family.grids(scene)[0].centre_cells(scene.boxes[chosen or 0].xyxy)
     view = View(object=chosen, cell=(row.item(), column.item()))
-    return {"scene": scene.to_fields(), "view": view, "follow": chosen or 0}
+    return {"scene": scene.for_board(), "view": view, "follow": chosen or 0}
 
 
 def _overlap() -> dict[str, Any]:

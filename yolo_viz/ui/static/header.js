@@ -5,9 +5,9 @@ import { explained } from "./glossary.js";
 import { presentButton, saveMenu } from "./toolbars.js";
 
 export function headerPart(board, files, startLessons) {
-  const signature = () => [board.scene.loss, board.source, Boolean(board.scene.picture), board.hasCells];
+  const signature = () => [board.scene.loss, board.source, Boolean(board.scene.picture), board.mode.heading];
   return region("header.yv-bar.yv-header", {}, signature, () => [
-    el("h1", {}, board.hasCells ? `The ${board.family.title} loss, live` : "From IoU to CIoU"),
+    el("h1", {}, board.mode.heading ?? `The ${board.family.title} loss, live`),
     board.source
       ? el("p.yv-purpose", {}, "Showing ", el("b", {}, board.source))
       : el("p.yv-purpose.yv-quiet", {}, "Drag a box, and see what training would charge a detector for."),
@@ -36,7 +36,11 @@ export function aboutPart(board) {
     const { variants, slot } = board.family;
     const strips = board.grid.boxes > 1 ? ` A cell has one strip for each ${slot}.` : "";
     return [
-      board.view.mode === "maps" && el("p", {}, explained(board, variants[board.scene.loss].about)),
+      el(
+        "p",
+        {},
+        explained(board, board.view.mode === "maps" ? variants[board.scene.loss].about : `${board.mode.about}.`),
+      ),
       el(
         "p.yv-quiet",
         {},

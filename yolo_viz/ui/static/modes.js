@@ -1,6 +1,7 @@
 // The board's views. Python decides each one's rows and marks; an entry here adds what only the browser can.
 //
 //   title, about          its tab. With no title it has none
+//   heading               the page's and a slide's, instead of the family's name
 //   offered(board)        whether its tab is shown; by default it is
 //   controls(board)       a part, {element, update}, that stands above the maps
 //   advance(board, by)    takes a step forward or back, and says whether there was one to take
@@ -24,7 +25,7 @@ function comparedChoice(board) {
 
 export const MODES = {
   maps: { title: "Maps", about: "Which predictions learn each object, and what they cost" },
-  gradients: { title: "Gradients", about: "Which way the loss pushes each predicted number" },
+  gradients: { title: "Gradients", about: "The gradient: which way the loss pushes each predicted number" },
   compare: {
     title: "Compare",
     about: "Two versions of this loss, side by side",
@@ -34,10 +35,11 @@ export const MODES = {
   detect: DETECT,
   families: {
     title: "Five YOLOs",
+    heading: "One scene, five YOLOs",
     about: "Which slots each family of losses trains for these boxes, side by side",
     offered: (board) => board.kind === "main",
     ownBoxes: true,
     legend: {},
   },
-  overlap: { bare: true },
+  overlap: { heading: "From IoU to CIoU", bare: true },
 };

@@ -68,7 +68,11 @@ function keyPart(board) {
   const build = () => {
     if (!board.hasCells) return [key("solid", "true box"), key("dashed", "predicted box")];
     const legend = board.mode.legend ?? (board.step?.predicted === false ? {} : board.family.legend);
-    if (!stale()) return [key("solid", "true box"), Object.entries(legend).map((entry) => key(...entry))];
+    if (!stale())
+      return [
+        key("solid", "true box"),
+        Object.entries(legend).map(([style, text]) => key(style, explained(board, text))),
+      ];
     const update = board.kind === "main" && button("Update", () => board.regenerate({}), { className: "yv-link" });
     return el(
       "span.yv-stale",
@@ -145,14 +149,12 @@ function totalPart(board) {
 
 // Names what is shown, for a slide or an audience: the loss, what was turned, and what was chosen.
 export function captionPart(board) {
-  const texts = () =>
-    board.framed && board.hasCells
-      ? [
-          board.familyOf(board.framed.scene).title,
-          (board.frame.caption ?? board.framed.scene.loss) + (board.frame.focus ?? ""),
-          board.source,
-        ]
-      : [];
+  const texts = () => {
+    const { frame, framed, mode } = board;
+    if (!framed) return [];
+    const loss = board.hasCells && (frame.caption ?? framed.scene.loss) + (frame.focus ?? "");
+    return [mode.heading ?? board.familyOf(framed.scene).title, loss, board.source];
+  };
   return region(".yv-caption", {}, texts, () => {
     const [title, ...rest] = texts().filter(Boolean);
     return [el("b", {}, title), rest.map((text) => el("span", {}, text))];
