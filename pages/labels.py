@@ -4,7 +4,7 @@ import streamlit as st
 
 from yolo_viz.datasets.figures.audit_report import STYLE
 from yolo_viz.ui.dataset_picker import pick_dataset
-from yolo_viz.ui.labels import finding_views, loss_views
+from yolo_viz.ui.labels import export_view, finding_views, loss_views, review_view
 from yolo_viz.ui.labels.header import show_header
 
 # Each tab's name in the visitor's choices, its title, and what shows an Audit in it.
@@ -15,6 +15,8 @@ VIEWS = {
     "round-trip": ("Round trip", loss_views.show_round_trip),
     "plots": ("Plots", loss_views.show_plots),
     "anchors": ("Anchors", loss_views.show_anchors),
+    "review": ("Review", review_view.show_review),
+    "export": ("Export", export_view.show_export),
 }
 
 st.html(f"<style>{STYLE}</style>")

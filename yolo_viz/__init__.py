@@ -22,6 +22,7 @@ _HOMES = {
     "read_dataset": "datasets.reading",
     "audit_dataset": "datasets.audit",
     "fit_anchors": "datasets.anchors",
+    "review_dataset": "review.api",
     "export_dataset": "datasets.export.writing",
     "Layout": "layouts.layout",
     "check_target": "checks.encoder.diagnosis",

@@ -14,6 +14,7 @@ from yolo_viz.cli.grade import grade
 from yolo_viz.cli.homework import homework
 from yolo_viz.cli.lessons import lessons
 from yolo_viz.cli.predict import predict
+from yolo_viz.cli.review import review
 from yolo_viz.cli.streams import make_streams_safe
 from yolo_viz.cli.train import train
 from yolo_viz.errors import InputError
@@ -31,6 +32,7 @@ def describe() -> None:
 cli.command()(detect)
 cli.add_typer(lessons, name="lessons")
 cli.command()(audit)
+cli.command()(review)
 cli.command()(export)
 cli.command()(check)
 cli.command()(check_loss)

@@ -85,7 +85,7 @@ def train(
         raise InputError("--resume carries on with the run's own settings and folder; give no others")
     folder = resume or out or Path("runs", time.strftime("%Y%m%d-%H%M%S"))
     try:
-        with _progress_shown() as show:
+        with status_shown() as show:
             run = api.resume(folder, show) if resume else api.train(folder, on_status=show, **settings)
     except api.TrainingError as error:
         print(f"error: {error}", file=sys.stderr)
@@ -127,7 +127,7 @@ def _pairs(options: list[str] | None) -> dict[str, str] | None:
 
 
 @contextlib.contextmanager
-def _progress_shown() -> Iterator[Callable[["Status"], None]]:
+def status_shown() -> Iterator[Callable[["Status"], None]]:
     """On stderr: a bar in a terminal, and a line every few seconds in a log."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn

@@ -66,6 +66,13 @@ class Files:
                     self.open_archives()
         return self._members
 
+    def size(self, name: str) -> int:
+        """In bytes; 0 for a file that has gone."""
+        if name in self.members:
+            return self.members[name][1].file_size
+        path = self.root / self.names_on_disk.get(name, name)
+        return path.stat().st_size if path.is_file() else 0
+
     def read(self, name: str, limit: int) -> bytes:
         if self.pictures and is_image(name):
             return self.pictures.read(name, limit)

@@ -48,8 +48,8 @@ def dataset_data(settings: RunSettings, dataset: Dataset) -> Data:
         kept_bytes=min(int(len(dataset.keys) * 4 * math.prod(size) * _SPARE**2), _KEPT_BYTES),
         resize="letterbox",
         left_out=left_out(dataset),
-        labels_digest=_labels_digest(dataset),
-        pictures_digest=hashlib.sha256(dataset.digests.tobytes()).hexdigest(),
+        labels_digest=labels_digest(dataset),
+        pictures_digest=pictures_digest(dataset),
     )
 
 
@@ -60,7 +60,11 @@ def left_out(dataset: Dataset) -> str:
     return f"{counts.total():,} picture{'s' * (counts.total() > 1)} left out: {causes}" if counts else ""
 
 
-def _labels_digest(dataset: Dataset) -> str:
+def pictures_digest(dataset: Dataset) -> str:
+    return hashlib.sha256(dataset.digests.tobytes()).hexdigest()
+
+
+def labels_digest(dataset: Dataset) -> str:
     digest = hashlib.sha256(json.dumps([dataset.keys, dataset.splits]).encode())
     for column in (dataset.sizes, dataset.starts, dataset.boxes, dataset.box_classes):
         digest.update(column.astype("<f8").tobytes())

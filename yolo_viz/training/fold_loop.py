@@ -4,6 +4,7 @@ import contextlib
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import tensorflow as tf
@@ -14,7 +15,7 @@ from yolo_viz.errors import InputError
 from yolo_viz.geometry import Resize
 from yolo_viz.io.writing import replacing
 from yolo_viz.networks.build import forward
-from yolo_viz.training.dataset import dataset_data
+from yolo_viz.training.dataset import dataset_data, labels_digest
 from yolo_viz.training.devices import choose_placement
 from yolo_viz.training.folds import deal, fold_file, holding_out
 from yolo_viz.training.framing import bar_colour, fitted_area, framed
@@ -23,6 +24,7 @@ from yolo_viz.training.runs import write_record
 from yolo_viz.training.scoring import detect
 from yolo_viz.training.session import Session
 from yolo_viz.training.sources import read_run_dataset
+from yolo_viz.training.symmetries import symmetries_of, with_symmetries
 
 # Zoom, and shift in shares of the frame. An object falls on other cells in each, so their errors cancel.
 _VIEWS = ((1, 0, 0), (0.93, -0.035, -0.035), (0.93, 0.035, 0.035), (0.88, -0.05, 0.02), (0.88, 0.02, -0.05))
@@ -38,15 +40,16 @@ def train_folds(recorder: Recorder, should_stop: Callable[[], bool]) -> bool:
     recorder.report(message="Reading the pictures", device=placement.description)
     dataset = read_run_dataset(settings)
     folds = deal(dataset, settings.folds or 0, settings.seed)
-    plan = None
     for number, fold in enumerate(folds):
         if fold_file(run, number).exists():
             continue
         data = dataset_data(settings, holding_out(dataset, fold))
+        others = [index for other in folds if other is not fold for index in other]
+        data = replace(data, draw=with_symmetries(data.draw, symmetries_of(dataset, others)))
         with contextlib.closing(Session(settings, data, placement)) as session:
-            begun, whole = run.plan(), dataset_data(settings, dataset)
-            plan = plan or session.plan.replace(labels_digest=whole.labels_digest)
-            if begun and not plan.can_carry_on(begun):
+            plan = session.plan.replace(labels_digest=labels_digest(dataset))
+            begun = run.plan() or plan
+            if (plan.labels_digest, plan.pictures_digest) != (begun.labels_digest, begun.pictures_digest):
                 raise InputError("the data has changed since this run began, so it cannot be resumed")
             write_record(run.plan_file, plan)
             if not _Fold(session, recorder, number, should_stop).run(dataset, fold):
@@ -123,5 +126,5 @@ class _Fold:
     def _report(self, doing: str, share: float) -> None:
         if self.recorder.report_is_due or self.recorder.status.state == "starting":
             folds = self.settings.folds or 1
-            message = f"{doing} model {self.number + 1} of {folds}"
+            message = f"{doing} model {self.number + 1} of {folds}: {share:.0%}"
             self.recorder.report(state="training", message=message, progress=(self.number + share) / folds)

@@ -15,6 +15,7 @@ _KEPT = {
     *("dataset_source", "dataset_folder", "dataset_copy", "dataset_encoding", "dataset_images"),
     *("labels_view", "labels_grid", "labels_resize", "labels_side"),
     *("labels_family", "labels_switch", "labels_fit_anchors"),
+    *("labels_review_code", "labels_review_page", "labels_export_format"),
     *("encoder_source", "encoder_example", "encoder_image", "encoder_grid", "encoder_classes"),
     *("encoder_layout", "encoder_tensor", "encoder_scene_file", "encoder_class_names", "encoder_job"),
     *("encoder_batch_index", "encoder_arrays", "encoder_fit"),

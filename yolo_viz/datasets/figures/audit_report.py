@@ -26,7 +26,7 @@ STYLE = f"""{boxed_picture.STYLE}{dataset_pictures.STYLE}{charts.STYLE}
 .yvs-summary th {{ white-space: nowrap; font-weight: 600 }}
 .yvs-summary td:nth-child(2) {{ text-align: right; font-variant-numeric: tabular-nums }}
 """
-_PAGE_STYLE = (
+PAGE_STYLE = (
     "body { max-width: 1300px; margin: 24px auto; padding: 0 16px; font-family: system-ui, sans-serif }"
 )
 
@@ -81,7 +81,7 @@ def audit_report(audit: Audit) -> str:
         parts.append(f"<h2>{code}{_part(len(rows), count)}</h2>")
         parts.append(f'<table class="yvs-table">{_row("th", _LISTED)}{cells}</table>')
     return (
-        f'<!doctype html><html lang="en"><head><meta charset="utf-8"><style>{STYLE}{_PAGE_STYLE}</style>'
+        f'<!doctype html><html lang="en"><head><meta charset="utf-8"><style>{STYLE}{PAGE_STYLE}</style>'
         f"<title>{title}</title></head><body>{''.join(parts)}</body></html>\n"
     )
 

@@ -113,13 +113,13 @@ def _overridden(chosen: RunSettings, taken: RunSettings) -> str:
     return dropped and f"These two runs differ only in the loss, so they leave out your choice of: {dropped}."
 
 
-def _is_upload(dataset: str | None) -> bool:
+def is_upload(dataset: str | None) -> bool:
     lasting = [ASSETS, *data_folders()]
     return dataset is not None and not any(map(Path(dataset).resolve().is_relative_to, lasting))
 
 
 def _submit(settings: list[RunSettings], dataset: Dataset | None, view: str, notice: str = "") -> None:
-    copy_data = _is_upload(settings[0].dataset)
+    copy_data = is_upload(settings[0].dataset)
     with refusals_shown():
         runs = training_queue().submit(visitor_id(), *settings, copy_data=copy_data, dataset=dataset)
         names = [run.folder.name for run in runs]

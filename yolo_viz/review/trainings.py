@@ -1,0 +1,62 @@
+"""Predictions from short trainings of our own. Free of TensorFlow until one runs."""
+
+import math
+import tempfile
+from collections.abc import Callable
+
+from yolo_viz.datasets import Dataset
+from yolo_viz.errors import InputError
+from yolo_viz.review.predictions import Predictions
+from yolo_viz.training.api import TrainingError
+from yolo_viz.training.dataset import dataset_data, pictures_digest
+from yolo_viz.training.execution import execute
+from yolo_viz.training.folds import out_of_fold
+from yolo_viz.training.records import Status
+from yolo_viz.training.runs import Run
+from yolo_viz.training.settings import RunSettings, run_settings
+
+FOLDS = 2
+_LOSS, _BATCH = "v1-paper", 8
+_PIXELS_A_MODEL = 200_000_000  # trained on: the same work whatever the input's size
+_MOST_STEPS, _STEPS_A_PICTURE = 1500, 10
+
+
+def training_settings(dataset: Dataset, steps: int | None = None, seed: int = 0) -> RunSettings:
+    settings = run_settings(
+        dataset=str(dataset.source),
+        label_copy=dataset.copy,
+        label_encoding=dataset.encoding,
+        images_folder=dataset.images_folder and str(dataset.images_folder),
+        folds=FOLDS,
+        loss=_LOSS,
+        batch=_BATCH,
+        seed=seed,
+        steps=steps,
+    )
+    if steps is not None:
+        return settings
+    pixels = _BATCH * math.prod(dataset_data(settings, dataset).input_size(settings.network))
+    few = _STEPS_A_PICTURE * max(len(dataset.keys), 20)  # more would only learn a small set by heart
+    return settings.replace(steps=min(_PIXELS_A_MODEL // pixels, _MOST_STEPS, few))
+
+
+def predictions_of_run(run: Run, dataset: Dataset) -> Predictions:
+    """The run reads the set for itself, and names pictures and classes by their place in it."""
+    plan = run.plan()
+    if not plan or (plan.loss.classes, plan.pictures_digest) != (dataset.classes, pictures_digest(dataset)):
+        raise InputError(f"{dataset.source.name}: has changed since it was read; read it again")
+    origin = "short trainings that never saw the pictures they scored"
+    return Predictions.of(out_of_fold(run), dataset.sizes, origin)
+
+
+def train_and_predict(
+    dataset: Dataset, steps: int | None, seed: int, on_status: Callable[[Status], None] | None
+) -> Predictions:
+    with tempfile.TemporaryDirectory() as folder:
+        run = Run.create(folder, training_settings(dataset, steps, seed))
+        status = execute(run, on_status)
+        if status.fault:
+            raise (InputError if status.fault == "input" else TrainingError)(status.message)
+        if status.state != "finished":
+            raise KeyboardInterrupt  # which the run took, in order to stop
+        return predictions_of_run(run, dataset)
