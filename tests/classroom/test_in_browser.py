@@ -204,3 +204,53 @@ def test_an_answer_given_while_the_server_is_down_arrives(server, visit, lecture
     server.app = server.start(server.port)
     expect(lecturer.get_by_test_id("answered")).to_have_text("1 of 1 answered")
     expect(card(student)).to_contain_text("Your answer is in")
+
+
+def test_a_lesson_may_be_broken_mended_and_rewritten_during_a_class(server, visit, lecturer):
+    student = joined(visit(link_of(lecturer)), "a")
+    lecturer.get_by_test_id("next-step").click()
+    student.get_by_test_id("choice").nth(0).click()
+    expect(lecturer.get_by_test_id("answered")).to_have_text("1 of 1 answered")
+    file = server.folder / "lessons" / "class.yaml"
+    try:
+        file.write_text("steps: [")
+        expect(lecturer.locator(".yv-class-problem")).to_contain_text("does not have that lesson step")
+        file.write_text(LESSON.replace("none: false", "two: false, none: false"))
+        expect(student.get_by_test_id("choice")).to_have_count(4)
+        expect(lecturer.get_by_test_id("answered")).to_have_text("0 of 1 answered")
+        student.get_by_test_id("choice").nth(2).click()
+        expect(lecturer.get_by_test_id("answered")).to_have_text("1 of 1 answered")
+        press(lecturer, "Reveal")
+        expect(card(student)).to_contain_text("Right.")
+    finally:
+        file.write_text(LESSON)
+
+
+def test_leaving_and_coming_back(server, visit, lecturer):
+    link, student = link_of(lecturer), joined(visit(link_of(lecturer)), "a")
+    lecturer.get_by_test_id("next-step").click()
+    expect(student.get_by_test_id("choice")).to_have_count(3)
+    press(student, "Leave")
+    student.get_by_test_id("choice").nth(1).click()
+    expect(card(student)).to_contain_text("has yet to reveal")
+    student.goto(link)
+    expect(student.locator(".yv-class-who b")).to_have_text("a")
+
+    # A task that the lecturer has rehearsed is not shown done.
+    press(lecturer, "Leave")
+    lecturer.get_by_test_id("next-step").click()
+    press(lecturer, "Show me")
+    expect(card(lecturer)).to_contain_text("Two objects")
+    lecturer.get_by_label("Your classes").select_option(index=1)
+    expect(lecturer.get_by_test_id("answered")).to_have_text("0 of 1 answered")
+    lecturer.get_by_test_id("next-step").click()
+    expect(card(lecturer)).to_contain_text("Show me")
+    expect(card(lecturer)).not_to_contain_text("Two objects")
+
+    # Nobody is asked for the code of a class that is gone.
+    student.goto("about:blank")
+    press(lecturer, "End class")
+    press(lecturer, "Delete class")
+    expect(lecturer.get_by_test_id("start-class")).to_be_visible()
+    student.goto(f"{server.url}/lessons")
+    expect(student.get_by_test_id("start-class")).to_be_visible()

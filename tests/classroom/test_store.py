@@ -86,11 +86,11 @@ def test_an_answer_is_held_from_students_alone_and_only_while_it_is_asked(db, on
         return students.is_held_from(db, caller(name).visitor, QUESTION)
 
     one.seat("a")
+    assert not held()
+    lecturer.go_to(db, one.room, QUESTION)
     assert held()
     assert not held("someone studying alone")
     lecturer.set_pace(db, one.room, follow=False)
-    assert not held()
-    lecturer.go_to(db, one.room, QUESTION)
     assert held()
     with monkeypatch.context() as later:
         later.setattr(limits, "LIVE_SECONDS", 0)

@@ -44,8 +44,8 @@ def is_live(room: Row) -> bool:
 
 
 def is_held(db: Connection, room: Row, step: ClassStep) -> bool:
-    """Whether a question's answer waits for Reveal. At free pace only the lecturer's own step does."""
-    is_asked = room["follow"] or (room["lesson"], room["step"]) == step[:2]
+    """Whether this is the question being asked. Others stay open to a student who has left the class."""
+    is_asked = (room["lesson"], room["step"]) == step[:2]
     return step.kind == "question" and is_asked and is_live(room) and not is_revealed(db, room["id"], step)
 
 

@@ -15,14 +15,15 @@ from yolo_viz.errors import InputError
 from yolo_viz.ui.classes.invitation import invitation
 from yolo_viz.ui.classes.marking import mark_questions
 from yolo_viz.ui.classes.messages import Message, caller_of, message_of
-from yolo_viz.ui.classes.store import steps_of, stored
+from yolo_viz.ui.classes.store import editions_of, steps_of, stored
 from yolo_viz.ui.endpoints import BusyError, endpoint, json_response
 
 _MARKING_SECONDS = 0.5  # an overview does not wait for TensorFlow to load
 
 
 def _overview(db: Connection, room: Row, message: Message) -> dict[str, Any]:
-    return lecturer.overview(db, room, steps_of(message.lesson), message.step)
+    overview = lecturer.overview(db, room, steps_of(message.lesson), message.step)
+    return overview | {"editions": editions_of(room["lesson"])}
 
 
 _ACTIONS: dict[str, Callable[[Connection, Row, Message], Any]] = {

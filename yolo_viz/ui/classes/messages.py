@@ -22,6 +22,7 @@ class Message(Stored):
     code: str = Field("", max_length=100)  # a student's
     lesson: str = Field("", max_length=200)
     step: int = Field(0, ge=0)
+    edition: str = Field("", max_length=100)  # of the step, as the page has it
     name: str = Field("", max_length=1000)
     choice: int = -1
     on: bool = False  # Follow me; I'm stuck; the student has changed this step's scene
@@ -34,7 +35,10 @@ class Message(Stored):
 
     @property
     def place(self) -> ClassStep:
-        return step_at(self.lesson, self.step)
+        step = step_at(self.lesson, self.step)
+        if self.edition and self.edition != step.edition:
+            raise InputError("This step has been rewritten. Reload the page, and try it again.")
+        return step
 
     def board_fields(self) -> dict[str, Any]:
         """Without the answer to a question, which would show on whichever screen opens it."""

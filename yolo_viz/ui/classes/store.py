@@ -82,6 +82,11 @@ def steps_of(lesson: str) -> list[ClassStep]:
     return _lessons().get(lesson, [])
 
 
+def editions_of(lesson: str) -> list[str]:
+    """By these a page learns that the lesson's file has been edited since it loaded."""
+    return [step.edition for step in steps_of(lesson)]
+
+
 def step_at(lesson: str, index: int) -> ClassStep:
     if index >= len(steps := steps_of(lesson)):
         raise InputError("This server does not have that lesson step. Reload the page.")

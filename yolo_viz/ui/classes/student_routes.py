@@ -11,7 +11,7 @@ from yolo_viz.classroom.lecturer import Caller, NoClassError
 from yolo_viz.errors import InputError
 from yolo_viz.ui.classes import marking
 from yolo_viz.ui.classes.messages import Message, caller_of, message_of
-from yolo_viz.ui.classes.store import next_change, stored
+from yolo_viz.ui.classes.store import editions_of, next_change, stored
 from yolo_viz.ui.endpoints import endpoint, json_response
 
 
@@ -37,7 +37,8 @@ def _act(db: Connection, action: str, caller: Caller, message: Message) -> dict[
         students.join(db, caller, room, message.name)
     seat = students.find_seat(db, caller, room)
     if action in ("join", "listen"):
-        return about | ({"id": room["id"]} | students.own_state(db, seat, message.pushes) if seat else {})
+        about |= {"id": room["id"], "editions": editions_of(room["lesson"])} if seat else {}
+        return about | (students.own_state(db, seat, message.pushes) if seat else {})
     if not seat:
         raise NoClassError("You are not in this class.")
     if action == "answer":

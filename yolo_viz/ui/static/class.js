@@ -1,7 +1,7 @@
 // A live class on the Lessons page: which role this tab has in one, and where its parts stand.
 
 import { Lecturer } from "./class_lecturer.js";
-import { keepRole, recalled, recalledRole, send } from "./class_requests.js";
+import { isFirstSight, keepRole, recalled, recalledRole, send } from "./class_requests.js";
 import { Student } from "./class_student.js";
 import { button, el, region, select } from "./dom.js";
 
@@ -83,6 +83,12 @@ export class Classroom {
     keepRole({});
     this.take({});
     if (why) this.board.tell(why);
+  }
+
+  // The lesson's file may be edited during a class. A reload loses nothing, and brings the new steps.
+  catchUp({ lesson, editions }) {
+    const own = this.course.lessons[lesson]?.steps.map((step) => step.edition);
+    if (editions?.length && String(own) !== String(editions) && isFirstSight(editions)) location.reload();
   }
 
   #end() {

@@ -27,7 +27,7 @@ export class Lecturer {
     });
     this.course.steer({ onStep: () => this.#turned(), reveal: () => this.reveal() });
     this.#steer();
-    this.#watch().catch((error) => this.#failed(error));
+    this.#keepWatching();
   }
 
   get place() {
@@ -126,19 +126,39 @@ export class Lecturer {
     this.#wake?.();
   }
 
+  // Only the class's deletion ends this. A lesson that is refused may be mended in a moment.
+  async #keepWatching() {
+    const { signal } = this.stopped;
+    while (!signal.aborted) {
+      const error = await this.#watch().catch((caught) => caught);
+      if (signal.aborted) return;
+      if (!(error instanceof Refused)) throw error;
+      if (error.gone) {
+        this.forget();
+        return this.room.leave(error.message);
+      }
+      this.set({ problem: error.message });
+      await pause(LOOK_MS);
+    }
+  }
+
   // One request at a time, so that an overview never overtakes the turn of a page.
   async #watch() {
-    this.invitation = await this.#ask("invitation", { page: location.origin + location.pathname });
+    this.invitation ??= await this.#ask("invitation", { page: location.origin + location.pathname });
     for (;;) {
       const woken = new Promise((resolve) => (this.#wake = resolve));
       const { place } = this;
       if (this.#moved) {
         this.#moved = false;
-        await this.#ask("go", place);
+        await this.#ask("go", place).catch((error) => {
+          this.#moved = true;
+          throw error;
+        });
       }
       this.overview = await this.#ask("overview", place);
       this.#overviewed = JSON.stringify(place);
       const { code, lesson, step, ended } = this.overview;
+      if (!ended) this.room.catchUp(this.overview);
       if (!recalled("taught")?.[this.key])
         keep("taught", { ...recalled("taught"), [this.key]: `${code}, ${new Date().toLocaleDateString()}` });
       if (!this.#moved && !ended && (lesson !== place.lesson || step !== place.step)) this.#adopt(lesson, step);
@@ -154,18 +174,23 @@ export class Lecturer {
     this.adopting = false;
   }
 
+  // A task that the lecturer did beforehand would show the room its solution. Undo brings that back.
+  #hideRehearsal() {
+    const { course, overview } = this;
+    const { ticked, shown, taughtTo } = course.progress.of(...course.place);
+    if (!overview || overview.ended || this.board.step.kind !== "task" || taughtTo === overview.code) return;
+    course.progress.keep(...course.place, { taughtTo: overview.code });
+    this.adopting = true;
+    if (ticked || shown) course.reset();
+    this.adopting = false;
+  }
+
   #steer() {
     const { board, course } = this;
+    this.#hideRehearsal();
     const held = board.step.asks && !this.current?.histogram && !this.overview?.ended;
     course.steer({ held, chosen: null, choose: this.overview?.ended ? null : () => {} });
     const choice = held ? null : this.current?.histogram ? NO_CHOICE : board.view.choice;
     if (board.step.asks && choice !== board.view.choice) board.look({ choice });
-  }
-
-  #failed(error) {
-    if (this.stopped.signal.aborted) return;
-    if (!(error instanceof Refused)) throw error;
-    if (error.gone) this.forget();
-    this.room.leave(error.message);
   }
 }

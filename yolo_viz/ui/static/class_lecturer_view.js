@@ -12,10 +12,12 @@ const PACES = [
 
 const spaced = (code) => `${code.slice(0, 3)} ${code.slice(3)}`;
 
+const leaveButton = ({ room }) => button("Leave", () => room.leave(), { title: "The class stays, under Your classes" });
+
 export function lecturerStrip(lecturer) {
   const { overview, invitation, inviting, problem, board } = lecturer;
   const trouble = problem && el("span.yv-class-problem", { role: "alert" }, `${problem} Trying again.`);
-  if (!overview) return trouble || el("span.yv-quiet", {}, "Opening the class…");
+  if (!overview) return [trouble || el("span.yv-quiet", {}, "Opening the class…"), leaveButton(lecturer)];
   const { code, follow, ended, students } = overview;
   const stuck = students.filter((student) => student.stuck).length;
   const roll = [`Students (${students.length})`, stuck > 0 && el("b.yv-class-stuck", {}, ` ${stuck} stuck`)];
@@ -65,7 +67,8 @@ function closing(lecturer) {
   }
   return [
     button("Results (CSV)", download),
-    ended ? [button("Delete class", remove), button("Close", () => lecturer.room.leave())] : button("End class", end),
+    ended ? button("Delete class", remove) : button("End class", end),
+    leaveButton(lecturer),
   ];
 }
 

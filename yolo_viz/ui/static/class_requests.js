@@ -53,6 +53,12 @@ export const keep = (name, value) =>
       : localStorage.removeItem(`${STORAGE}:${name}`),
   );
 
+// False if this tab has already seen these, as servers with different lessons must not reload it for ever.
+export function isFirstSight(editions) {
+  const key = `${STORAGE}:seen:${editions}`;
+  return attempt(() => !sessionStorage.getItem(key) && (sessionStorage.setItem(key, "1"), true));
+}
+
 // A tab's own role comes first, so that a lecturer can try the students' link in a second tab.
 export const recalledRole = () => attempt(() => JSON.parse(sessionStorage.getItem(STORAGE))) ?? recalled("role") ?? {};
 

@@ -1,10 +1,11 @@
 // A student's side of a class: joining, following the lecturer, and handing in answers and work.
 
-import { Refused, insist, keep, keepRole, recalled } from "./class_requests.js";
+import { Refused, insist, keep, keepRole, pause, recalled } from "./class_requests.js";
 import { button, el } from "./dom.js";
 import { NO_CHOICE } from "./lesson.js";
 
 const REPORT_AFTER_MS = 1000;
+const RETRY_MS = 2000;
 const LARGEST_BOARD = 85_000; // characters; the server takes a little more
 
 export class Student {
@@ -17,7 +18,7 @@ export class Student {
 
   constructor(room, code) {
     Object.assign(this, { room, code, board: room.board, course: room.course, stopped: new AbortController() });
-    this.course.steer({ onStep: () => this.#steer() });
+    this.course.steer({ onStep: () => this.#turned() });
     if (code) this.#enter("listen", {});
   }
 
@@ -80,8 +81,13 @@ export class Student {
     return { lesson, step };
   }
 
+  // An answer or a task's work is for the step as this page has it.
+  get #edition() {
+    return { ...this.#place, edition: this.board.step.edition };
+  }
+
   get #key() {
-    return JSON.stringify(this.#place);
+    return JSON.stringify(this.#edition);
   }
 
   #pace() {
@@ -140,8 +146,10 @@ export class Student {
       return await insist(`student/${action}`, { code: this.code, ...fields }, this.stopped.signal, trouble);
     } catch (error) {
       if (!(error instanceof Refused) || this.stopped.signal.aborted) return null;
-      if (error.gone && action === "listen" && !this.joining) this.room.leave("The lecturer has deleted the class.");
-      else if (action !== "work") this.#tell(error.message);
+      if (error.gone && action === "listen" && (!this.joining || recalled(this.code))) {
+        keep(this.code, null);
+        this.room.leave("Your class has been deleted.");
+      } else if (action !== "work") this.#tell(error.message);
       return null;
     }
   }
@@ -159,15 +167,33 @@ export class Student {
       [this.code, this.problem] = [state.ticket, null];
       keepRole({ code: this.code });
       this.#kept = recalled(this.code) ?? this.#kept;
+      if (state.name) keep(this.code, this.#kept);
       if (state.name) Object.keys(this.#kept.unsent).forEach((key) => this.#handIn(key));
     }
     while (state) {
       this.state = null;
       this.#take(state);
       if (!state.name || state.ended) break;
-      state = await this.#ask("listen", { version: state.version, pushes: state.pushes });
+      this.room.catchUp(state);
+      state = await this.#listen(state);
     }
     this.entering = false;
+  }
+
+  // Null once the student has left. A passing refusal, as from a proxy, must not end their following.
+  async #listen({ version, pushes }) {
+    while (!this.stopped.signal.aborted) {
+      const state = await this.#ask("listen", { version, pushes });
+      if (state) return state;
+      this.offline = true; // so that the next reply clears the message
+      await pause(RETRY_MS);
+    }
+    return null;
+  }
+
+  #turned() {
+    if (!this.joining && !this.offline) this.problem = null;
+    this.#steer();
   }
 
   #take(fields) {
@@ -246,7 +272,7 @@ export class Student {
       if (JSON.stringify(small).length > LARGEST_BOARD) small.prediction = undefined;
       const begun = scene !== step.scene;
       this.#reported = { scene, view, done };
-      const reply = await this.#ask("work", { ...this.#place, board: { scene: small, view }, done, on: begun });
+      const reply = await this.#ask("work", { ...this.#edition, board: { scene: small, view }, done, on: begun });
       if (reply) this.#take(reply);
     }
     this.#reporting = null;

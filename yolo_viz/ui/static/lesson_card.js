@@ -84,7 +84,7 @@ function cardPart(board, course) {
     { role: "status" },
     () => {
       const { done, right, why, after, warning, hint } = card() ?? {};
-      return [done, right, why, after, warning, hint, course.hinted, course.shown, course.held];
+      return [done, right, why, after, warning, hint, course.hinted, course.shown, course.held, marked(board, course)];
     },
     () => card() && outcomeOf(board, course, card()),
   );
@@ -148,6 +148,8 @@ function promptOf(board, course, { prompt, choices, right, blanks }) {
 function outcomeOf(board, course, { choices, right, why, done, after, warning, hint }) {
   if (warning.length) return built(warning);
   if (course.held) return [];
+  if (!done && choices.length && board.framed.view.choice !== null)
+    return el("p", {}, "The class that you joined has yet to reveal this answer.");
   if (!done) return course.hinted && withLead("Hint: ", hint);
   if (!choices.length) return withLead(course.shown ? "Like this. " : "✓ Done. ", after);
   const { choice } = board.framed.view;
