@@ -73,6 +73,18 @@ def test_the_credit_for_a_loss(solution, old, new, accepted, share):
     assert shares(marked) == {"loss": share}
 
 
+def test_one_slip_does_not_cost_a_whole_part(solution):
+    source = f"""{solution}
+right_encode, right_nms = encode, nms
+encode = lambda *arguments: right_encode(*arguments) * (np.arange(25) != 4)
+nms = lambda *arguments: right_nms(*arguments)[::-1]
+"""
+    marked = marks(source, points={"encode": 25, "nms": 20})
+    assert shares(marked) == {"encode": 0.3, "nms": 0.58}
+    assert ", 4] is 0, where 1 is right" in marked.parts["encode"].feedback
+    assert "highest score first" in marked.parts["nms"].feedback
+
+
 @pytest.mark.parametrize("result", ["np.zeros((7, 7, 25))", "[]", "np.nan", "{'score': 100}"])
 def test_a_constant_earns_nothing(result):
     source = f"import numpy as np\nencode = lambda *a: {result}\niou = encode\nloss = encode\nnms = encode\n"

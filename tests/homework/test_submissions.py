@@ -54,8 +54,9 @@ DOWNLOADS = {
             "ngzoe_11_90001_homework.py": b"a",
             "ngzoe_11_90002_notes.pdf": b"",
             "ngzoe_LATE_12_90003_homework.py": b"b",
+            "libo_late_13_90004_homework.py": b"b",
         },
-        {("ngzoe", "11"): A, ("ngzoe", "12"): B},
+        {("ngzoe", "11"): A, ("ngzoe", "12"): B, ("libo", "13"): B},
     ),
     "Moodle": (
         {
@@ -75,6 +76,15 @@ DOWNLOADS = {
     "Brightspace": (
         {"11-500 - Zoe Ng - Oct 1, 2026 900 AM - homework.py": b"a", "index.html": b""},
         {("Zoe Ng", "11"): A},
+    ),
+    "Brightspace, with a folder for each attempt": (
+        {
+            "11-500 - Zoe Ng-Li - Sep 9, 2026 1159 PM/homework.py": b"earliest",
+            "11-500 - Zoe Ng-Li - Oct 1, 2026 955 AM/homework.py": b"earlier",
+            "11-500 - Zoe Ng-Li - Oct 1, 2026 1005 AM/final.py": b"a",
+            "11-500 - Zoe Ng-Li - Oct 1, 2026 115 PM/notes.pdf": b"",
+        },
+        {("Zoe Ng-Li", "11"): {"final.py": b"a"}},
     ),
     "Gradescope": (
         {

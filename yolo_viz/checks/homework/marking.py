@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yolo_viz.checks.encoder.diagnosis import check_target
+from yolo_viz.checks.encoder.diagnosis import Diagnosis, check_target
 from yolo_viz.checks.encoder.functions import check_encoder
 from yolo_viz.checks.homework.assignment import LAYOUT, POINTS, encoder_arguments, random_scene
 from yolo_viz.checks.homework.examples import EXAMPLES, Example
@@ -29,9 +29,18 @@ from yolo_viz.errors import InputError
 ENCODER_MISTAKE = 0.4
 LOSS_COSTS = {"fault": 0.25, "convention": 0.1, "harmless": 0.0}
 MISSING_TERM = 0.25
-UNEXPLAINED_AT_MOST = 0.4  # of the loss's part, earned term by term
+UNEXPLAINED_AT_MOST = 0.4  # of its part, earned by the loss's terms or the target's channels
+WRONG_ORDER = 0.5  # of an example of NMS
 _TOLERANCE = 1e-3  # an epsilon of 1e-6 in the union of two small boxes moves their IoU by a tenth of this
 _MOST_AT_ONCE = 8
+_CHANNEL_GROUPS = {
+    "x": "centre",
+    "y": "centre",
+    "w": "size",
+    "h": "size",
+    "conf": "mark of an object",
+    "classes": "class",
+}
 
 Function = Callable[..., np.ndarray]
 
@@ -103,11 +112,25 @@ def _mark_encoder(function: Function, rubric: Rubric) -> Mark:
     lines = [verdict.verdict, *(f"Right for {code}: {formula}" for code, formula in verdict.fixes.items())]
     lines += [f"On '{failure.probe}': {failure.error}" for failure in report.failures]
     if not verdict.causes:
-        differing = wrong or [probe for probe in report.probes.values() if not probe]
-        clues = [clue for diagnosis in differing[-1:] for clue in diagnosis.clues]
-        return Mark(0, [UNEXPLAINED], "\n".join(["The target is wrong, in no way that has a name.", *clues]))
+        return _mark_channels(wrong or [probe for probe in report.probes.values() if not probe])
     codes = list(dict.fromkeys([*verdict.mistakes, *(failure.code for failure in report.failures)]))
     return Mark(max(1 - ENCODER_MISTAKE * len(codes), 0), codes, "\n".join(lines))
+
+
+def _mark_channels(differing: Sequence[Diagnosis]) -> Mark:
+    """Credit for each group of channels that is right throughout, with one wrong value of each other."""
+    faults = {}
+    for diagnosis in differing:
+        roles = diagnosis.setup.roles
+        for row, column, channel in np.argwhere(diagnosis.differs).tolist():
+            theirs, right = diagnosis.theirs[row, column, channel], diagnosis.right[row, column, channel]
+            example = f"target[{row}, {column}, {channel}] is {theirs:.4g}, where {right:.4g} is right"
+            faults[_CHANNEL_GROUPS[roles[channel]]] = example
+    share = 1 - len(faults) / len(set(_CHANNEL_GROUPS.values())) if faults else 0
+    lines = [f"A wrong {group}: on one image, {example}." for group, example in faults.items()]
+    lines += [clue for diagnosis in differing[-1:] for clue in diagnosis.clues]
+    heading = "The target is wrong, in no way that has a name."
+    return Mark(UNEXPLAINED_AT_MOST * share, [UNEXPLAINED], "\n".join([heading, *lines]))
 
 
 def _mark_loss(function: Function, rubric: Rubric) -> Mark:
@@ -130,22 +153,29 @@ def _mark_loss(function: Function, rubric: Rubric) -> Mark:
 
 def _mark_examples(function: Function, examples: Iterable[Example]) -> Mark:
     """An example with an empty result counts only beside another pass, or returning nothing would earn it."""
-    faults = {example.about: (_fault_in(function, example), example.result.size) for example in examples}
-    passed = [size for fault, size in faults.values() if not fault]
-    lines = [f"Right on {len(passed)} of {len(faults)} kinds of input."]
-    lines += [f"On {about}, it {fault}." for about, (fault, _) in faults.items() if fault]
-    codes = [] if len(passed) == len(faults) else [f"{len(passed)} of {len(faults)}"]
-    return Mark(len(passed) / len(faults) if any(passed) else 0, codes, "\n".join(lines))
+    tried = [(example, *_try(function, example)) for example in examples]
+    faults = [f"On {example.about}, it {fault}." for example, _, fault in tried if fault]
+    count = f"{len(tried) - len(faults)} of {len(tried)}"
+    has_earned = any(credit and example.result.size for example, credit, _ in tried)
+    share = sum(credit for _, credit, _ in tried) / len(tried) if has_earned else 0
+    return Mark(share, [count] if faults else [], "\n".join([f"Right on {count} kinds of input.", *faults]))
 
 
-def _fault_in(function: Function, example: Example) -> str:
+def _try(function: Function, example: Example) -> tuple[float, str]:
+    """The credit, and what is wrong."""
+    right = example.result
     try:
         result = function(*(np.copy(a) if isinstance(a, np.ndarray) else a for a in example.arguments))
     except CallFailedError as failure:
-        return str(failure)
-    if result.shape == example.result.shape and np.allclose(result, example.result, rtol=0, atol=_TOLERANCE):
-        return ""
-    return f"returned {_shown(result)}, where {_shown(example.result)} is right"
+        return 0, str(failure)
+    if result.shape != right.shape and (result.ndim != right.ndim or result.ndim > 1):
+        return 0, f"returned an array of shape {list(result.shape)}, where {list(right.shape)} is right"
+    if result.shape == right.shape and np.allclose(result, right, rtol=0, atol=_TOLERANCE):
+        return 1, ""
+    fault = f"returned {_shown(result)}, where {_shown(right)} is right"
+    if right.dtype.kind == "i" and np.array_equal(np.sort(result), np.sort(right)):
+        return WRONG_ORDER, f"{fault}: the same boxes, highest score first"
+    return 0, fault
 
 
 def _shown(array: np.ndarray) -> str:

@@ -1,5 +1,6 @@
 """Find each student's code in a folder or a zip, as it comes from a learning platform or from e-mail."""
 
+import contextlib
 import functools
 import io
 import re
@@ -7,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
@@ -20,9 +22,9 @@ from yolo_viz.io.json_files import parse_json
 # How platforms name a student's file or folder in a download.
 _PLATFORM_NAMES = (
     r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)",  # Moodle
-    r".+?_(?P<name>[^_]+)_attempt_\d{4}(-\d\d){5}(_|(?=\.txt$))(?P<file>.*)",  # Blackboard
-    r"(?P<id>\d+)-\d+ - (?P<name>.+?) - .+? - (?P<file>.+)",  # Brightspace
-    r"(?P<name>[^_]+)_(LATE_)?(?P<id>\d+)_\d{4,}_(?P<file>.+)",  # Canvas
+    r".+?_(?P<name>[^_]+)_attempt_(?P<time>\d{4}(-\d\d){5})(_|(?=\.txt$))(?P<file>.*)",  # Blackboard
+    r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<time>[^-]*\d{4}[^-]*?)( - |$)(?P<file>.*)",  # Brightspace
+    r"(?P<name>[^_]+)_(?i:late_)?(?P<id>\d+)_\d{4,}_(?P<file>.+)",  # Canvas
 )
 _GRADESCOPE_NAMES = "submission_metadata.yml"
 _CODE = (".py", ".ipynb")
@@ -42,6 +44,7 @@ class Submission:
 class _Entry(NamedTuple):
     path: PurePosixPath
     open: Callable[[], IO[bytes]]
+    attempt: str = ""  # when it was handed in, if the platform keeps every attempt
 
 
 def read_submissions(source: Path, single: bool = False) -> tuple[list[Submission], list[str]]:
@@ -62,7 +65,7 @@ def read_submissions(source: Path, single: bool = False) -> tuple[list[Submissio
 
     groups: dict[tuple[str, str], list[_Entry]] = {}
     left_out = []
-    entries.sort(key=lambda entry: entry.path)  # so that a later attempt replaces an earlier one
+    entries.sort(key=lambda entry: entry.path)
     if single:
         groups[source.resolve().stem, ""] = entries
     else:
@@ -72,8 +75,9 @@ def read_submissions(source: Path, single: bool = False) -> tuple[list[Submissio
             if _NO_SUBMISSION.fullmatch(str(entry.path)) and not _platform_name(entry.path.name):
                 left_out.append(entry.path.name)
             else:
-                student, path = _owner(entry.path)
-                groups.setdefault(names.get(student[0], student), []).append(entry._replace(path=path))
+                student, path, attempt = _owner(entry.path)
+                own = entry._replace(path=path, attempt=attempt)
+                groups.setdefault(names.get(student[0], student), []).append(own)
         if source.is_dir():  # a student whose folder is empty still gets a row
             for folder in source.iterdir():
                 if folder.is_dir() and not _CLUTTER.fullmatch(folder.name) and not any(_in_folder(folder)):
@@ -146,17 +150,31 @@ def _platform_name(name: str) -> re.Match[str] | None:
     return next(filter(None, (re.fullmatch(pattern, name) for pattern in _PLATFORM_NAMES)), None)
 
 
-def _owner(path: PurePosixPath) -> tuple[tuple[str, str], PurePosixPath]:
-    """The student's name and number, and the file's path in their submission."""
+def _owner(path: PurePosixPath) -> tuple[tuple[str, str], PurePosixPath, str]:
+    """The student's name and number, the file's path in their submission, and the attempt's time."""
     top, *rest = path.parts
     if named := _platform_name(top):
         student = named["name"], named.groupdict().get("id", "")
-        return student, PurePosixPath(*rest) if rest else PurePosixPath(named["file"].lstrip(".") or top)
-    return ((top, ""), PurePosixPath(*rest)) if rest else ((path.stem, ""), path)
+        inside = PurePosixPath(*rest or [named["file"].lstrip(".") or top])
+        return student, inside, named.groupdict().get("time", "")
+    return ((top, ""), PurePosixPath(*rest), "") if rest else ((path.stem, ""), path, "")
+
+
+def _in_time_order(attempt: str) -> str:
+    """Blackboard's times sort as they are. Brightspace's are like `Oct 1, 2026 105 PM`, with no colon."""
+    with contextlib.suppress(ValueError):
+        with_colon = re.sub(r"(\d)(\d\d [AP]M)", r"\1:\2", attempt)
+        return datetime.strptime(with_colon, "%b %d, %Y %I:%M %p").isoformat()
+    return attempt
 
 
 def _submission(student: str, identifier: str, entries: list[_Entry]) -> Submission:
     submission = Submission(student.encode(errors="replace").decode(), identifier)
+    attempts = {entry.attempt for entry in entries if entry.path.suffix.lower() in (*_CODE, ".zip")}
+    if len(attempts) > 1:
+        last = max(attempts, key=_in_time_order)
+        entries = [entry for entry in entries if entry.attempt == last]
+        submission.problems.append(f"Of {len(attempts)} attempts, that of {last} was marked.")
     for entry in entries:
         try:
             for code in _code_in(entry):
