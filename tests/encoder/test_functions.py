@@ -191,3 +191,21 @@ def test_a_buffer_that_is_never_cleared_is_unexplained():
 def test_an_exception_inside_numpy_is_placed_in_the_users_file():
     report = check_encoder(lambda boxes, labels, width, height: np.stack([]), "darknet")
     assert "(test_functions.py, line" in str(report.failures[0])
+
+
+def test_a_misread_shape_is_not_blamed_on_the_encoder():
+    report = check_encoder(
+        lambda boxes, labels, w, h: looping(boxes, labels, w, h).transpose(2, 0, 1), "darknet"
+    )
+    assert report.mistakes == ["wrong-shape"]
+    assert "set channels_first" in repr(report)
+
+
+def test_every_array_of_several_is_judged():
+    def in_parts(boxes, labels, w, h):
+        target = looping(boxes, labels, w, h, S=14)
+        return target[..., -4:], target[..., 1:-4], target[..., 0] > 0
+
+    assert check_encoder(in_parts, "cs444")
+    with pytest.raises(InputError, match="no layout fits"):
+        check_encoder(lambda boxes, labels, w, h: in_parts(boxes, labels * 0 + 7, w, h), "auto")

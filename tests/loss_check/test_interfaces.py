@@ -44,12 +44,22 @@ def channels_first(prediction, target):
     ("loss", "layout"),
     [
         (lambda y_true, y_pred: right(y_pred, y_true), LAYOUT),
+        (lambda y, y_hat: right(y_hat, y), LAYOUT),
+        (lambda p, t: {"iou": 0.1, "yolo": right(p, t), "objects": 30, "recall": 0.2}, LAYOUT),
         (lambda p, t: (3.0, right(p, t), {"iou": 0.5}), LAYOUT),
         (in_parts, LAYOUT),
         (Criterion, "CS444"),
         (channels_first, "lavendelion"),
     ],
-    ids=["target first", "a tuple", "parts with no total", "several targets and a dict", "channels first"],
+    ids=[
+        "target first",
+        "y_hat",
+        "a total among logs",
+        "a tuple",
+        "parts with no total",
+        "several targets and a dict",
+        "channels first",
+    ],
 )
 def test_a_real_signature_needs_no_wrapper(loss, layout, capsys):
     assert check_loss(loss, layout, grid=7).findings == []

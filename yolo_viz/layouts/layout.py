@@ -1,8 +1,8 @@
 """How a tensor is meant to be laid out, and the target layouts of well-known implementations."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, RootModel, model_validator
 
@@ -111,7 +111,7 @@ _COCO_ANCHORS = [
     [(10, 13), (16, 30), (33, 23)],
 ]
 
-# By GitHub repository. The owner or the repository's name alone also picks one.
+# By GitHub repository, or course.
 PRESETS = {
     "pjreddie/darknet": _preset("conf classes x y w h", "cell", "image", skips_below=0.005),
     "aladdinpersson/Machine-Learning-Collection": _preset(
@@ -135,6 +135,7 @@ PRESETS = {
     "yjh0410/new-YOLOv1_PyTorch": _preset(
         "conf class-index x y w h box-weight", "cell", "log-pixels", strides=[32]
     ),
+    "cs444": _preset("x y w h classes conf", "cell", "image"),
     "qqwweee/keras-yolo3": _preset(
         "x y w h conf classes", "image", "image", strides=[32, 16, 8], anchors=_COCO_ANCHORS
     ),
@@ -155,6 +156,7 @@ PREDICTION_PRESETS = {
     "hizhangp/yolo_tensorflow": _GROUPED.replace(wh="sqrt-image", in_blocks=True),
 }
 
+Named = TypeVar("Named")
 LayoutLike = Layout | Mapping[str, Any] | str | Path
 
 
@@ -178,11 +180,18 @@ def as_layout(layout: LayoutLike) -> Layout:
     """A layout from itself, its fields, a preset's name or a JSON file's path."""
     if not isinstance(layout, str | Path):
         return validate(Layout, layout, "layout")
-    for repository, preset in PRESETS.items():
-        if str(layout).lower() in (repository.lower(), *repository.lower().split("/")):
+    return preset_or_file(layout, PRESETS, parse_layout)
+
+
+def preset_or_file(
+    name: str | Path, presets: Mapping[str, Named], parse: Callable[[bytes, str], Named]
+) -> Named:
+    """A preset goes by its repository's owner, its name or both."""
+    for repository, preset in presets.items():
+        if str(name).lower() in (repository.lower(), *repository.lower().split("/")):
             return preset
     try:
-        data = read_bytes(layout)
+        data = read_bytes(name)
     except InputError as error:
-        raise InputError(f"{error}. A layout is a JSON file or a preset: {', '.join(PRESETS)}") from None
-    return parse_layout(data, str(layout))
+        raise InputError(f"{error}. A layout is a JSON file or a preset: {', '.join(presets)}") from None
+    return parse(data, str(name))

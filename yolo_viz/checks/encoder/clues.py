@@ -35,7 +35,7 @@ def clues(setup: Setup, matcher: Matcher, right: np.ndarray) -> Iterator[str]:
     if _is_cut(matcher, right):
         yield f"Its type is {target.dtype}, which cuts off fractions: create it as float32."
     if other := next(inferred_layouts(setup.scene, setup.layout, target), None):
-        yield f"It is right in another layout: {other}. If that is what you meant, declare it."
+        yield f"It is right in another layout: {other}. That is not the layout that it was held to."
         return
 
     filled, wanted = matcher.filled, right.any(axis=-1)

@@ -47,7 +47,20 @@ class Outputs:
         """The grid and classes that the shape of its output implies in `layout`, or else the paper's."""
         if self.grid and self.classes:
             return Dimensions(self.grid, self.classes)
-        return next(self._implied(layout), self._assumed(layout))
+        implied = next(self._implied(layout), None)
+        return implied if implied and self._has_classes(layout, implied) else self._assumed(layout)
+
+    def _has_classes(self, layout: Layout, dimensions: Dimensions) -> bool:
+        """False if the shape was misread, as 25 x 7 x 7 can be for a 5 x 5 grid of 49 channels."""
+        if self.classes or len(dimensions.classes) <= _CLASS_COUNT:
+            return True
+        scene = next(iter(probe_scenes(dimensions.classes, dimensions.grid, self.size, layout).values()))
+        high = len(dimensions.classes) - 2  # not the last, on which an encoder that is off by one raises
+        try:
+            self.call(scene.replace(boxes=[box.replace(class_index=high) for box in scene.boxes]), layout)
+        except Exception:
+            return False
+        return True
 
     def candidates(self) -> list[tuple[LayoutFit, Dimensions]]:
         """The layouts that fit one probe, at each grid and number of classes that some preset would imply."""

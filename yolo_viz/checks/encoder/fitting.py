@@ -51,6 +51,8 @@ def fit_layouts(
     readings = [(setup.layout, matcher.target) for _, setup, matcher in presets if setup.layout.anchors]
     readings += _grid_readings(scene, arrays, batch_index)
     inferred = (layout for reading in readings for layout in inferred_layouts(scene, *reading))
+    if len(arrays) > 1:  # boxes alone, in one of them, would pass whatever the others hold
+        inferred = (layout for layout in inferred if {"classes", "class-index"} & set(layout.channels))
     known = {_essence(found.layout) for found in exact}
     others = [
         LayoutFit(layout) for layout in islice(inferred, _MOST_INFERRED) if _essence(layout) not in known

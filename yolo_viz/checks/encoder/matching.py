@@ -48,6 +48,10 @@ class Matcher:
             return Fit.VACUOUS
         return Fit.LOOSE if (placements.off_grid | placements.off_list).any() else Fit.EXACT
 
+    def marks_its_objects(self, setup: Setup) -> bool:
+        """Whether every filled slot has a confidence of 1, which no mistake changes."""
+        return bool(self.target.agree(self.by_slot[self.filled][:, setup.channels["conf"]], 1.0).all())
+
     def nearest_tensor(self, draft: Draft) -> np.ndarray:
         """Of the tensors that the draft allows, the one most like the user's."""
         placements = Placements(draft)

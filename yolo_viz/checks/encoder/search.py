@@ -49,6 +49,8 @@ def explain(evidence: Evidence) -> SearchResult:
         return SearchResult([()], False)
     if not any(matcher.filled.any() for _, matcher in evidence):
         return SearchResult([], False)
+    if not all(matcher.marks_its_objects(setup) for setup, matcher in evidence):
+        return SearchResult([], False)  # as for most presets that only share the tensor's shape
     slips = slips_in(evidence[0][0].layout)
     rounded = [(setup.to_whole_pixels(), matcher) for setup, matcher in evidence]
     is_near = fit((), rounded)

@@ -20,7 +20,7 @@ from yolo_viz.layouts.layout import BOX, Layout
 
 SUM = "the sum of the entries"
 _TARGET = re.compile(r"true|truth|target|label|(^|_)gt(_|$)", re.I)
-_PREDICTION = re.compile(r"pred|out|hat", re.I)
+_PREDICTION = re.compile(r"pred|(^|_)out|hat$|logit", re.I)
 _TOTAL = re.compile(r"(loss.?)?total(.?loss)?|loss", re.I)
 _LIBRARY = re.compile(r"(site-packages|dist-packages|yolo_viz)[/\\]|<frozen ")
 _AS_GOOD_AS_INFINITE = 1e100  # its square must still be a number
@@ -37,7 +37,7 @@ class UserLoss:
     def __init__(self, function: Any, layout: LossLayout) -> None:
         self.function, self.layout = _callable(function), layout
         names = _required_names(self.function)
-        self.target_first = len(names) == 2 and _is_target(names[0]) and not _is_target(names[1])
+        self.target_first = len(names) == 2 and _leaning(names[0]) < _leaning(names[1])
         self.target_parts = _target_parts(layout, len(names) - 1)
         self.framework: Framework = layout.framework or "numpy"
         self.entry = ""  # which part of a dict or a tuple is the loss
@@ -160,8 +160,9 @@ def _required_names(function: Callable[..., Any]) -> list[str]:
     return names if len(names) > 1 else ["prediction", "target"]
 
 
-def _is_target(name: str) -> bool:
-    return bool(_TARGET.search(name)) and not _PREDICTION.search(name)
+def _leaning(name: str) -> int:
+    """1 for the name of a prediction, -1 for that of a target, and 0 for one that could be either."""
+    return 1 if _PREDICTION.search(name) else -1 if _TARGET.search(name) else 0
 
 
 def _target_parts(layout: LossLayout, count: int) -> list[tuple[str, list[int]]]:
@@ -199,9 +200,10 @@ def _likely_entries(result: Any) -> list[str]:
     if not numbers:
         raise InputError(f"the loss must return one number, not {_kind(result)}; {_WRAP}")
     names, half = list(numbers), sum(numbers.values()) / 2
+    largest_first = sorted(names, key=numbers.__getitem__, reverse=True)  # a count may exceed the total
     totals = [name for name in names if _TOTAL.fullmatch(name.removeprefix("entry ").strip("'"))]
     totals += [name for name in names if len(names) == 1 or np.isclose(numbers[name], half, 1e-5, 0)]
-    return totals[:1] or [names[0], names[-1], SUM]
+    return totals[:1] or [*dict.fromkeys([names[0], names[-1], *largest_first[:2]]), SUM]
 
 
 def _is_number(entry: Any) -> bool:

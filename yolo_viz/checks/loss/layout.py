@@ -1,6 +1,7 @@
 """What a loss function takes, and the layouts of public ones."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -8,10 +9,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from yolo_viz import limits
-from yolo_viz.errors import InputError
-from yolo_viz.io.json_files import FieldError, parse_model, read_bytes, validate
+from yolo_viz.io.json_files import FieldError, parse_model, validate
 from yolo_viz.io.stored import Stored
-from yolo_viz.layouts.layout import BOX, PREDICTION_PRESETS, PRESETS, Layout
+from yolo_viz.layouts.layout import BOX, PREDICTION_PRESETS, PRESETS, Layout, preset_or_file
 from yolo_viz.layouts.units import Units
 
 Framework = Literal["numpy", "tensorflow", "torch"]
@@ -70,10 +70,9 @@ def _preset(repository: str, channels: str = "", grid: int = 7) -> tuple[str, Lo
     return repository, LossLayout(prediction=prediction, target=target, grid=grid)
 
 
-# By GitHub repository. The owner or the repository's name alone also picks one.
 LOSS_PRESETS = dict(
     [
-        _preset("cs444", "x y w h classes conf", grid=14),
+        _preset("cs444", grid=14),
         _preset("aladdinpersson/Machine-Learning-Collection"),
         _preset("abeardear/pytorch-YOLO-v1", grid=14),
         _preset("motokimura/yolo_v1_pytorch"),
@@ -88,17 +87,8 @@ LossLayoutLike = LossLayout | Mapping[str, Any] | str | Path
 
 def as_loss_layout(layout: LossLayoutLike, **changes: Any) -> LossLayout:
     """A layout from itself, its fields, a preset's name or a JSON file's path. None changes nothing."""
-    found = _named(layout) if isinstance(layout, str | Path) else validate(LossLayout, layout, "layout")
+    if isinstance(layout, str | Path):
+        layout = preset_or_file(layout, LOSS_PRESETS, partial(parse_model, LossLayout))
+    found = validate(LossLayout, layout, "layout")
     given = {name: value for name, value in changes.items() if value is not None}
     return validate(LossLayout, dict(found) | given, "layout")
-
-
-def _named(name: str | Path) -> LossLayout:
-    for repository, preset in LOSS_PRESETS.items():
-        if str(name).lower() in (repository.lower(), *repository.lower().split("/")):
-            return preset
-    try:
-        data = read_bytes(name)
-    except InputError as error:
-        raise InputError(f"{error}. A layout is a JSON file or a preset: {', '.join(LOSS_PRESETS)}") from None
-    return parse_model(LossLayout, data, str(name))

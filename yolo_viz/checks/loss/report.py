@@ -30,6 +30,10 @@ from yolo_viz.errors import InputError
 from yolo_viz.scene.links import link_text
 
 APP_URL = "http://localhost:8501/"
+_ADVICE = (
+    "A right loss is unexplained too if the layout is not its own, if it takes the target first, or if it "
+    "applies a sigmoid or a softmax itself. A lambda can undo the last two."
+)
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class LossReport:
     scale: float | None = None
     weights: dict[str, float | None] | None = None
     clue: str = ""  # why it is unexplained
+    advice: str = ""  # what to rule out then
     result_read: str = ""  # which part of a dict or a tuple was taken for the loss
 
     @property
@@ -105,7 +110,7 @@ class LossReport:
         }
 
     def __repr__(self) -> str:
-        lines = [self.verdict]
+        lines = [self.verdict, *filter(None, [self.advice])]
         if self.result_read:
             lines.append(f"Of what the function returns, {self.result_read} was taken for the loss.")
         if self.weights:
@@ -140,7 +145,9 @@ def check_loss(
     layout = as_loss_layout(layout, grid=grid, classes=classes, framework=framework)
     # A loss that prints or warns would do so some hundred times.
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-        return diagnose(UserLoss(loss, layout), seed, app_url)
+        report = diagnose(UserLoss(loss, layout), seed, app_url)
+    report.advice = "" if report.explained else _ADVICE
+    return report
 
 
 def diagnose(user_loss: UserLoss, seed: int, app_url: str) -> LossReport:
