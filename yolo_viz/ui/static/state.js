@@ -6,7 +6,7 @@ import { LatestOnly, ask } from "./transport.js";
 
 const LONGEST_HISTORY = 100;
 const STEPS_A_FRAME = 3;
-const NOTE_MS = 10_000;
+const SHOWN_MS = { note: 10_000, undoable: 30_000 }; // by kind of message. Other kinds stay
 
 export class Board extends Shown {
   scene = null;
@@ -193,12 +193,12 @@ export class Board extends Shown {
   tell(text, kind = "note", offer = null) {
     const notice = text && { text, kind, offer };
     this.set({ notice });
-    if (kind === "note") setTimeout(() => this.notice === notice && this.set({ notice: null }), NOTE_MS);
+    if (kind in SHOWN_MS) setTimeout(() => this.notice === notice && this.set({ notice: null }), SHOWN_MS[kind]);
   }
 
   tellWithUndo(text) {
     const { scene } = this;
-    this.tell(text, "lasting", ["Undo", () => scene === this.scene && this.undo()]);
+    this.tell(text, "undoable", ["Undo", () => scene === this.scene && this.undo()]);
   }
 
   descend(steps) {
