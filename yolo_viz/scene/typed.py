@@ -18,7 +18,7 @@ def as_values(changes: Mapping[str, Any], settings: LossSettings) -> dict[str, A
         values["classes"] = _classes(values["classes"])
     if isinstance(values.get("strides"), str):
         values["strides"] = _NUMBER.findall(values["strides"])
-        if not values["strides"] or not all(stride.isdecimal() for stride in values["strides"]):
+        if not values["strides"] or not all(one.lstrip("0").isdecimal() for one in values["strides"]):
             raise InputError("Give one whole number of pixels for each scale, as in: 32, 16.")
     if isinstance(typed := values.get("anchors"), dict):
         values["anchors"] = [
