@@ -16,9 +16,10 @@ from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import RunSettings, run_settings
 
 FOLDS = 2
-_LOSS, _BATCH = "v1-paper", 8
-_PIXELS_A_MODEL = 200_000_000  # trained on: the same work whatever the input's size
-_MOST_STEPS, _STEPS_A_PICTURE = 1500, 10
+_LOSS, _BATCH = "v8", 8  # its edges are far truer than YOLOv1's, and a loose box is judged by them
+# A model gets the same work whatever the input's size. The loss costs as much as so many pixels of input.
+_PIXELS_A_MODEL, _PIXELS_A_LOSS = 220_000_000, 25_000
+_STEPS_A_PICTURE = 10
 
 
 def training_settings(dataset: Dataset, steps: int | None = None, seed: int = 0) -> RunSettings:
@@ -35,9 +36,9 @@ def training_settings(dataset: Dataset, steps: int | None = None, seed: int = 0)
     )
     if steps is not None:
         return settings
-    pixels = _BATCH * math.prod(dataset_data(settings, dataset).input_size(settings.network))
+    pixels = _PIXELS_A_LOSS + math.prod(dataset_data(settings, dataset).input_size(settings.network))
     few = _STEPS_A_PICTURE * max(len(dataset.keys), 20)  # more would only learn a small set by heart
-    return settings.replace(steps=min(_PIXELS_A_MODEL // pixels, _MOST_STEPS, few))
+    return settings.replace(steps=min(_PIXELS_A_MODEL // (_BATCH * pixels), few))
 
 
 def predictions_of_run(run: Run, dataset: Dataset) -> Predictions:
