@@ -24,7 +24,7 @@ class Pairs(NamedTuple):
     seen: np.ndarray  # [row, 6] the object's best prediction; zeros for a label with no object
     own_score: np.ndarray  # of the object's best prediction that has the label's class
     iou: np.ndarray
-    covered: np.ndarray  # from 0 to 1: how far an object with no label may be a piece of something known
+    covered: np.ndarray  # 0 to 1. For a lone label or object, how far its neighbours may explain it
 
 
 def pair_up(dataset: Dataset, predictions: Predictions) -> Pairs:
@@ -55,6 +55,8 @@ def _of_image(dataset: Dataset, index: int, found: np.ndarray) -> np.ndarray:
     table[:, 0], table[:, 1] = index, NONE
     table[: len(boxes), 1] = dataset.starts[index] + labelled
     table[label, 2:10] = np.column_stack([objects[seen], own_scores[label, seen], overlaps[label, seen]])
+    if len(label) < len(boxes):
+        table[: len(boxes), 10] = _hidden(boxes, found)
     if is_spare.any():
         passed_over = np.vstack([image.boxes[image.crowd], image.regions])
         table[len(boxes) :, 2:8] = objects[is_spare]
@@ -72,6 +74,11 @@ def _best_first(affinity: np.ndarray) -> tuple[list[int], list[int]]:
             paired[row] = column
             taken.add(column)
     return list(paired), list(paired.values())
+
+
+def _hidden(boxes: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """A detector overlooks an object that lies against another, and seldom one in the open."""
+    return np.minimum(4 * (intersections(boxes, found) / areas(boxes)[:, None]).max(axis=1), 1)
 
 
 def _covered(objects: np.ndarray, is_spare: np.ndarray, passed_over: np.ndarray) -> np.ndarray:

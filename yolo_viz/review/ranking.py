@@ -12,7 +12,7 @@ from yolo_viz.review.pairing import NONE, pair_up
 from yolo_viz.review.predictions import Predictions
 from yolo_viz.review.scores import confirmed, suspicion_scores
 
-LOWEST_LISTED = 0.1
+LOWEST_LISTED = 0.2
 CAVEAT = "Suggestions are model-labelled, and a model can be wrong: look at each before you accept it."
 _WEAK_AGREEMENT = 0.6
 _ALSO_LOOSE = 0.5  # a wrong class with such a score for its edges gets the model's edges too

@@ -15,7 +15,6 @@ _AGREEING_IOU = 0.5
 _HALF_SURE = 0.5  # of the usual score
 _LEAST_MISFIT, _LEAST_LOOSE = 0.04, 0.22  # in 1 - IoU
 _LOOSE_DEVIATIONS = 2.5
-_STRAY_SHARE = 0.02  # of labels, as a prior
 
 
 def suspicion_scores(dataset: Dataset, pairs: Pairs) -> dict[str, np.ndarray]:
@@ -29,14 +28,14 @@ def suspicion_scores(dataset: Dataset, pairs: Pairs) -> dict[str, np.ndarray]:
 
     lead = (score - pairs.own_score) / (score + pairs.own_score + 1e-12)
     mix_ups = _share_among(classes * len(dataset.classes) + seen_class, classes, is_pair)
-    unseen = has_label * (1 - _rising(score / usual, 0.15, 4))
+    unseen = has_label * (1 - _rising(score / usual, 0.08, 4))
     missed = (np.bincount(classes, unseen) / np.bincount(classes, has_label).clip(1))[classes]
     is_plain = ~np.append(dataset.box_difficult, False)[pairs.box]
     return {
         "missing-box": ~has_label * sure * (1 - _rising(pairs.covered, 0.6, 6)) * (pairs.covered < 1),
         "wrong-class": is_pair * is_other * sure * lead * (1 - mix_ups),
         "loose-box": is_pair * sure * _looseness(dataset, pairs, agrees),
-        "stray-box": is_plain * unseen * _STRAY_SHARE / (_STRAY_SHARE + missed),
+        "stray-box": is_plain * unseen * (1 - pairs.covered / 2) * _rising(1 - missed, 0.85, 20),
     }
 
 
@@ -47,16 +46,21 @@ def confirmed(dataset: Dataset, pairs: Pairs) -> np.ndarray:
 
 
 def _looseness(dataset: Dataset, pairs: Pairs, agrees: np.ndarray) -> np.ndarray:
-    """The log of 1 - IoU is about normal, around a line that falls with the object's size."""
+    """The log of 1 - IoU is about normal, around a mean that falls with the object's size and its score."""
     misfit = np.log(np.maximum(1 - pairs.iou, _LEAST_MISFIT))
-    size = np.log(areas(pairs.seen) / dataset.sizes[pairs.image].prod(axis=1) + 1e-9)
+    size = areas(pairs.seen) / dataset.sizes[pairs.image].prod(axis=1)
+    traits = np.column_stack(
+        [np.log(size + 1e-9), 10 * pairs.seen[:, SCORE] / pairs.seen[:, SCORE].max(initial=1e-9)]
+    )
     limit = np.zeros(len(size))
     if agrees.any():
-        size -= size[agrees].mean()
-        slope = min(size[agrees] @ misfit[agrees] / (size[agrees] @ size[agrees] + 10), 0)
-        middle, upper = np.percentile((misfit - slope * size)[agrees], [50, 75])
-        limit = np.exp(middle + slope * size + _LOOSE_DEVIATIONS * (upper - middle) / 0.674)
-    return _rising(1 - pairs.iou, limit.clip(_LEAST_LOOSE, 0.7), 5)
+        traits -= traits[agrees].mean(axis=0)
+        known = traits[agrees]
+        slopes = np.linalg.solve(known.T @ known + 10 * np.eye(2), known.T @ misfit[agrees])  # a ridge fit
+        expected = traits @ np.minimum(slopes, 0)
+        middle, upper = np.percentile((misfit - expected)[agrees], [50, 75])
+        limit = np.exp(expected + middle + _LOOSE_DEVIATIONS * (upper - middle) / 0.674)
+    return _rising(1 - pairs.iou, np.maximum(limit, _LEAST_LOOSE), 5)
 
 
 def _share_among(kinds: np.ndarray, groups: np.ndarray, counted: np.ndarray) -> np.ndarray:
