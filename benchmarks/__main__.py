@@ -11,6 +11,7 @@ def main() -> None:
     parser.add_argument("--raccoon", help="the raccoon data set's folder")
     parser.add_argument("--datum", help="Datumaro's `datum` program")
     parser.add_argument("--ultralytics", help="the Python of an environment with Ultralytics")
+    parser.add_argument("--cleanlab", help="the Python of an environment with cleanlab")
     given = {name: value for name, value in vars(parser.parse_args()).items() if value}
 
     def options(*names: str) -> list[str]:
@@ -26,6 +27,7 @@ def main() -> None:
         "train_page": [],
         "training": ["shapes", "overhead", "v4", "nilboy_against_paper", *options("bccd", "raccoon")],
         "audit": [*([given["bccd"]] if "bccd" in given else []), *options("datum")],
+        "review": options("cleanlab"),
         "check": [],
         "check_loss": [],
     }
