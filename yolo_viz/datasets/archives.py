@@ -1,6 +1,8 @@
 """Open a zip or a tar archive within the limits, and read its members' names."""
 
+import contextlib
 import lzma
+import re
 import shutil
 import tarfile
 import tempfile
@@ -39,8 +41,16 @@ def member_name(member: zipfile.ZipInfo, encoding: str | None) -> tuple[str, boo
     return (known or name).replace("\\", "/"), known is None
 
 
+def encodings_in_order(data: bytes, stated: str | None) -> list[str]:
+    """UTF-8 first. But 猫 in GBK is also è in UTF-8, where any Chinese or Japanese has a byte from E0 up."""
+    with contextlib.suppress(LookupError, ValueError):
+        if stated and len("中".encode(stated)) == 2 and not re.search(b"[\xe0-\xff]", data):
+            return [stated, "utf-8"]
+    return ["utf-8", *filter(None, [stated])]
+
+
 def decoded_name(name: bytes, encoding: str | None) -> str | None:
-    for codec in ("utf-8", encoding or "utf-8"):
+    for codec in encodings_in_order(name, encoding):
         try:
             return name.decode(codec)
         except UnicodeError:

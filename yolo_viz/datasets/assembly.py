@@ -15,7 +15,7 @@ from yolo_viz.datasets.dataset import Dataset
 from yolo_viz.datasets.definition import Definition
 from yolo_viz.datasets.findings import Finding, quoted
 from yolo_viz.datasets.matching import name_as_written
-from yolo_viz.datasets.picture_checks import Checked, Picture
+from yolo_viz.datasets.picture_checks import Checked, WholePicture
 from yolo_viz.datasets.splits import defined_splits, find_splits
 from yolo_viz.datasets.survey import Survey
 from yolo_viz.datasets.suspicions import suspicions
@@ -38,14 +38,18 @@ def assemble(source: Path, images_folder: Path | None, chosen: Chosen, checked: 
     survey, copy, definitions = chosen.survey, chosen.copies[chosen.picked], list(chosen.definitions)
     findings, label_files, class_names = survey.findings, copy.files, ClassNames(survey.class_lists)
     by_image = _labels_by_image(label_files, chosen, class_names, findings)
-    pictures: dict[str, Picture] = {}
+    pictures: dict[str, WholePicture] = {}
     for key, picture in checked.items():
         if isinstance(picture, str):
             findings.append(Finding("unreadable-image", key, key, "", picture))
         else:
             pictures[key] = picture
     keys = list(pictures)
-    findings += _unlabelled([key for key in keys if key not in by_image], survey, bool(definitions))
+    # With its pictures apart, a data.yaml's paths may lead nowhere, but the set is still its own.
+    is_defined = bool(
+        definitions or (images_folder and any(one.splits for one in class_names.applied.values()))
+    )
+    findings += _unlabelled([key for key in keys if key not in by_image], survey, is_defined)
 
     splits, of_splits = (
         defined_splits(definitions)

@@ -117,8 +117,10 @@ def _read_yaml(document: Document, rank: int) -> ClassList | None:
     if isinstance(count, str) and count and _index(count) != len(by_id) and "names" in fields:
         cause = f"nc is {count[:20]}, but the names are {len(by_id):,}"
         findings.append(Finding("class-count-mismatch", names.base(name), name, "nc", cause))
-    shape = [_index(side) if isinstance(side, str) else None for side in as_list(fields.get("kpt_shape"))]
-    keypoints = max(math.prod(side or 0 for side in shape), 0) if len(shape) == 2 else 0
+    shape = fields.get("kpt_shape")
+    sides = shape.strip("()").split(",") if isinstance(shape, str) else as_list(shape)
+    counts = [_index(side) if isinstance(side, str) else None for side in sides]
+    keypoints = max(math.prod(side or 0 for side in counts), 0) if len(counts) == 2 else 0
     base = names.as_path(base) if isinstance(base, str) else ""
     return (
         ClassList(name, rank, by_id, _yaml_splits(fields), base, keypoints, tuple(findings))
@@ -128,7 +130,7 @@ def _read_yaml(document: Document, rank: int) -> ClassList | None:
 
 
 def _yaml_fields(document: Document) -> dict[str, Any]:
-    if not re.search(r"\b(names|nc)['\"]? *:", document.text):
+    if not re.search(r"(?i)\b(names|nc)['\"]? *:", document.text):
         return {}
     import yaml  # only a set with such a file pays for this import
 
@@ -141,7 +143,8 @@ def _yaml_fields(document: Document) -> dict[str, Any]:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or "it cannot be parsed"
         raise UnreadableError(f"not valid YAML ({cause})", f"line {mark.line + 1}" if mark else "") from None
-    return fields if isinstance(fields, dict) else {}
+    # CVAT names the splits as its user did: Train, Validation.
+    return {str(key).lower(): value for key, value in fields.items()} if isinstance(fields, dict) else {}
 
 
 def _yaml_classes(fields: dict[str, Any]) -> dict[str, str]:
@@ -154,6 +157,8 @@ def _yaml_classes(fields: dict[str, Any]) -> dict[str, str]:
         if isinstance(listed, list):
             return _counted(listed)
         return {key: listed[key].strip() or key for key in sorted(listed, key=lambda key: key.zfill(20))}
+    if isinstance(listed, str) and rank_as_class_list(listed) is not None:
+        return {}  # as in darknet: that file has the names
     if isinstance(count, str) and re.fullmatch("[0-9]{1,9}", count) and {"train", "val"} & set(fields):
         return _counted([""] * min(int(count), _MOST_UNNAMED))
     return {}

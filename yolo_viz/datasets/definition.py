@@ -35,7 +35,15 @@ def find_definitions(
     declaring = [item for item in class_lists if item.splits]
     texts = [name for name in listed if names.suffix(name) == ".txt"] if declaring else []
     places = _Places(index, texts, root_name)
-    found = [_define(item, places, index, lines) for item in declaring]
+    chosen = _best([_define(item, places, index, lines) for item in declaring], texts)
+    # The set's folder may have been renamed. Only the usual file name is trusted that far.
+    places.needs_path = False
+    return chosen or _best(
+        [_define(item, places, index, lines) for item in declaring if not item.rank], texts
+    )
+
+
+def _best(found: list[Definition], texts: list[str]) -> list[Definition]:
     chosen: list[Definition] = []
     taken: set[str] = set()
     for definition in sorted(found, key=lambda one: (one.staleness > 0, *_rank(one), one.staleness)):
@@ -57,6 +65,7 @@ class _Places:
 
     def __init__(self, index: ImageIndex, texts: list[str], root_name: str) -> None:
         self.root_name = names.folded(root_name)
+        self.needs_path = True
         self.lists = {name for name in texts if not index.named(names.stem(name)) or names.is_split(name)}
         folders = set(map(names.folder, index.keys)) if texts else set()
         above = {"/".join(parts[:end]) for parts in map(_parts, folders) for end in range(len(parts) + 1)}
@@ -79,7 +88,8 @@ class _Places:
             is_ours = start == 0 or parts[start - 1] == (names.folded(names.base(here)) or self.root_name)
             beside = (self.by_path.get(posixpath.join(names.folded(top), ending)) for top in (here, ""))
             # `images/train` alone would fit any set, so deeper down its `path` must fit too.
-            deeper = self.by_ending.get(ending, []) if len(parts) - start > own or start == 0 else []
+            is_telling = len(parts) - start > own or start == 0 or not self.needs_path
+            deeper = self.by_ending.get(ending, []) if is_telling else []
             path = next(filter(None, beside), deeper[0] if len(deeper) == 1 else None)
             if path is not None and (len(parts) - start > 1 or own == 1 or names.words(ending)):
                 return path, 0 if is_ours else 1 + (len(parts) - start <= own)

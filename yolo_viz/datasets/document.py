@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
+from yolo_viz.datasets.archives import encodings_in_order
 from yolo_viz.datasets.findings import quoted
 from yolo_viz.datasets.sources import UnreadableError
 
@@ -71,7 +72,8 @@ def _to_text(data: bytes, encoding: str | None) -> tuple[str, str | None]:
         return "", None  # the library would log that it could not be decoded
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    known = ["utf-8", *filter(None, [EncodingDetector.find_declared_encoding(data), encoding])]
+    stated = filter(None, [EncodingDetector.find_declared_encoding(data), encoding])
+    known = [name for one in stated for name in encodings_in_order(data, one)] or ["utf-8"]
     result = UnicodeDammit(data, user_encodings=[*known, "cp1252"])
     used = result.original_encoding or "cp1252"
     is_known = used.startswith("utf") or used in known

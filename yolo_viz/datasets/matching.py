@@ -80,6 +80,15 @@ class ImageIndex:
         return {names.folded(key): key for key in self.keys} | {key: key for key in self.keys}
 
     @cached_property
+    def by_uploaded_name(self) -> dict[str, str | None]:
+        """None for a name that two pictures would get."""
+        found: dict[str, str | None] = {}
+        for key in self.keys:
+            name = names.as_uploaded(names.base(key))
+            found[name] = None if name in found else key
+        return found
+
+    @cached_property
     def folder_words(self) -> set[str]:
         return {word for folder in set(map(names.folder, self.keys)) for word in names.words(folder)}
 
@@ -101,7 +110,10 @@ def match_images(label_files: list[LabelFile], index: ImageIndex) -> None:
                 spelt = names.spellings(name if file.per_image else entry.image)
                 path = next((one for one in spelt if index.named(names.base(one))), None)
                 if not file.per_image:
-                    entry.image = path or list(names.spellings(entry.image))[_is_address(entry.image)]
+                    spellings = list(names.spellings(entry.image))
+                    if not path and spellings[-1] != spellings[-2]:
+                        path = index.by_uploaded_name.get(names.base(spellings[-1]))
+                    entry.image = path or spellings[_is_address(entry.image)]
                 name, is_there = names.base(path or name), path is not None
             by_stale_name = file.per_image and not is_there
             entry.key = index.find(names.base(entry.image) if by_stale_name else name, file.name, entry.image)

@@ -48,9 +48,14 @@ def as_path(written: str) -> str:
 def spellings(path: str) -> Iterator[str]:
     """The path; then as if it were a web address; then without the code that Label Studio gives an upload."""
     yield path
-    address = unquote(re.sub(r"^.*\?d=|[?#].*$", "", path)).replace("\\", "/")
+    address = unquote(re.sub(r"^.*\?d=|[?#].*$|&\w+=.*$", "", path)).replace("\\", "/")
     yield address
     yield re.sub(r"(^|/)[0-9a-f]{8}(-|__)(?=[^/]+$)", r"\1", address)
+
+
+def as_uploaded(name: str) -> str:
+    """Label Studio stores `my cat (1).jpg` as `my_cat_1.jpg`."""
+    return re.sub(r"[^-\w.]", "", name.replace(" ", "_"))
 
 
 def folded(name: str) -> str:

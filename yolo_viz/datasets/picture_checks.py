@@ -28,12 +28,12 @@ _LEFT_OVER = re.compile(r"(\d+) extraneous bytes before marker 0xd9")
 _MOST_PADDING_VALUES = 8
 
 
-class Picture(NamedTuple):
+class WholePicture(NamedTuple):
     size: tuple[int, int]  # after EXIF rotation
     digest: int
 
 
-Checked = dict[str, Picture | str]  # by key: the picture, or why it cannot be read
+Checked = dict[str, WholePicture | str]  # by key: the picture, or why it cannot be read
 
 
 class PictureChecks(contextlib.AbstractContextManager["PictureChecks"]):
@@ -90,13 +90,15 @@ def _check_all(files: Files, keys: list[str], progress: Callable[[int], None]) -
     return checked
 
 
-def _check(files: Files, key: str) -> Picture | str:
+def _check(files: Files, key: str) -> WholePicture | str:
     try:
         data = files.read(key, limits.PHOTO_BYTES)
         if not data:
             return "the file is empty"
         quick = _jpeg_size if data.startswith(b"\xff\xd8") else _png_size
-        return Picture(quick(data) or pictures.open_photo(data, "", 32)[1], xxhash.xxh3_64_intdigest(data))
+        return WholePicture(
+            quick(data) or pictures.open_photo(data, "", 32)[1], xxhash.xxh3_64_intdigest(data)
+        )
     except (UnreadableError, InputError) as error:
         return str(error).removeprefix(": ")
 

@@ -59,7 +59,7 @@ def read_dataset(
     others = [name for name in listed if not names.is_image(name)]
     reading, chosen = partial(progress, "Reading labels"), None
     with PictureChecks(files) as checks:
-        if not only and not images:
+        if not only:
             chosen = _as_defined(Survey(files, index), others, declared, copy, reading, checks)
         if chosen is None:
             checks.start([] if only else index.keys)
@@ -165,10 +165,15 @@ def _why_nothing_was_read(name: str, survey: Survey) -> str:
     if first and (first.is_fault or not survey.unrecognised):
         return f"{name}: no labels could be read. {first.where}: {first.cause}"
     seen = f"{name}: no labels found ({counted(len(survey.index.keys), 'image')})."
+    if survey.index.keys and not names.words_but_splits(name):  # such as `images` or `train`
+        seen += " Give the folder that holds both the pictures and the labels."
     if survey.unrecognised:
         # The format that the most files seem to have: a set's labels outnumber its notes.
         suffixes = list(map(names.suffix, survey.unrecognised))
         usual = max(dict.fromkeys(suffixes), key=suffixes.count)
         file, seeming = list(survey.unrecognised.items())[suffixes.index(usual)]
         seen += f" {file} is in a format that is not read: {seeming}."
+    elif texts := [text for text in survey.split_lists if not names.is_split(text.name)]:
+        longest = max(texts, key=lambda text: len(text.text))
+        seen += f" If {longest.name} holds the labels, it is in a format that is not read."
     return f"{seen} The formats are {', '.join(FORMAT_NAMES)}"

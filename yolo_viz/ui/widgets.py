@@ -3,7 +3,6 @@
 import contextlib
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import streamlit as st
 
@@ -31,10 +30,6 @@ def input_errors_shown() -> Iterator[None]:
         yield
     except InputError as error:
         st.error(plain(error))
-
-
-def show_figure(figure: Any, key: str) -> None:
-    st.plotly_chart(figure, key=key, config={"displaylogo": False})
 
 
 def use_whole_window() -> None:

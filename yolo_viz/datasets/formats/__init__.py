@@ -49,12 +49,17 @@ FILE_FORMATS: tuple[FileFormat, ...] = (
 
 def row_formats(keypoint_values: int = 0) -> tuple[RowFormat, ...]:
     """The formats with one text file an image. The first wins between those that fit equally well."""
-    return yolo.with_keypoints(keypoint_values), kitti.ROWS, visdrone.ROWS, dota.ROWS, named_corners.ROWS
+    return kitti.ROWS, yolo.with_keypoints(keypoint_values), visdrone.ROWS, dota.ROWS, named_corners.ROWS
 
 
 # The earlier wins between equal copies of the labels.
 FORMAT_NAMES = tuple(
     dict.fromkeys(
-        [voc.NAME, *(rows.name for rows in row_formats()), *(reader.NAME for reader in FILE_FORMATS)]
+        [
+            voc.NAME,
+            yolo.BOXES.name,
+            *(rows.name for rows in row_formats()),
+            *(reader.NAME for reader in FILE_FORMATS),
+        ]
     )
 )

@@ -106,10 +106,12 @@ def _classes(categories: list[Any]) -> dict[str, str] | None:
 def _corners(annotation: dict[str, Any]) -> Corners:
     if annotation.get("bbox"):
         return from_corner(as_list(annotation["bbox"]))
-    if mask := as_dict(annotation.get("segmentation")):
-        return _around_mask(mask)
-    if outlines := as_list(annotation.get("segmentation")):
-        return enclosing([number(value) for outline in outlines for value in as_list(outline)])
+    written = annotation.get("segmentation")
+    if parts := as_list(written) or [written] * bool(as_dict(written)):
+        points = (
+            _around_mask(part) if as_dict(part) else as_list(part) or [part] for part in parts if part != []
+        )
+        return enclosing([number(value) for own in points for value in own])
     raise ValueError("the annotation has no bbox")
 
 

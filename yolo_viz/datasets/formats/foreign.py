@@ -5,6 +5,7 @@ import re
 from yolo_viz.datasets import names
 from yolo_viz.datasets.document import Document
 from yolo_viz.datasets.findings import quoted
+from yolo_viz.datasets.formats.rows import starts_with_its_count
 
 _BY_SUFFIX = {
     **dict.fromkeys((".tfrecord", ".tfrecords", ".record"), "TFRecord"),
@@ -35,6 +36,9 @@ _BY_WORDS = {
 }
 _N = r"-?[\d.]+(?:e-?\d+)?"
 _BY_ROW = {
+    r".+\.\w{3,4}\s+\d+((\s+\d+){4})+": "OpenCV cascade text",
+    r".+\.\w{3,4}\t\[.*": "PaddleOCR text",
+    r"# (Compatible with )?PASCAL Annotation.*": "PASCAL 1.00 text",
     rf"\d+(\s+{_N}){{5}}": "YOLO rows with a sixth column, as predictions have",
     rf"\d+(\s+{_N}){{7,}}": "YOLO rows with keypoints, which need kpt_shape in a data.yaml",
     r"\S+(\s+[01]?\.\d+){4}": "YOLO rows with names for classes, where indices are needed",
@@ -57,4 +61,6 @@ def by_content(document: Document) -> str | None:
     row = start.strip().partition("\n")[0].strip()[:2000]
     known = (name for pattern, name in _BY_ROW.items() if re.fullmatch(pattern, row))
     is_labels = document.has_image and not names.is_split(document.name)
+    if is_labels and starts_with_its_count(document.lines):
+        return "a count and then rows, as of WiderPerson or BBox-Label-Tool"
     return next(known, f"rows such as {quoted(row)}" if is_labels else None)

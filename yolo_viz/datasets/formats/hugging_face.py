@@ -24,7 +24,7 @@ _CLASS = ("category_name", "categories", "category", "label", "labels", "categor
 
 
 def read(document: Document) -> LabelFile | None:
-    if '"file_name"' not in document.text or not any(f'"{name}"' in document.text for name in _BOX):
+    if 'file_name"' not in document.text or not any(f'"{name}"' in document.text for name in _BOX):
         return None
     entries, problems = [], []
     for count, line in enumerate(document.lines, 1):
@@ -34,15 +34,16 @@ def read(document: Document) -> LabelFile | None:
         except UnreadableError as error:
             problems.append(Problem(place, str(error)))
             continue
-        if row and isinstance(row.get("file_name"), str):
-            entries.append(_entry(row, place))
+        paths = [path for name, path in (row or {}).items() if name.endswith("file_name")]
+        if row and isinstance(path := row.get("file_name") or next(iter(paths), None), str):
+            entries.append(_entry(path, row, place))
         elif row is not None:
             problems.append(Problem(place, "the row has no file_name"))
     return LabelFile(entries, normalised=all_fractions(entries), problems=problems) if entries else None
 
 
-def _entry(row: dict[str, Any], place: str) -> Entry:
-    entry = Entry(row["file_name"], place, declared_size(row.get("width"), row.get("height")))
+def _entry(path: str, row: dict[str, Any], place: str) -> Entry:
+    entry = Entry(path, place, declared_size(row.get("width"), row.get("height")))
     objects = row.get("objects", row)
     if isinstance(objects, dict):  # a list for each field, where others have a list of objects
         count = len(as_list(first_of(objects, _BOX)))

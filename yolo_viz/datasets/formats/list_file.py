@@ -16,7 +16,8 @@ _BROKEN_BOX = re.compile(rf"{_END_OF_PATH.pattern}([ ,]+-?[\d.]+){{3}}", re.IGNO
 
 
 def read(document: Document) -> LabelFile | None:
-    if not any(map(_END_OF_PATH.search, document.lines[:100])):
+    rests = [line[end.end() :].split() for line in document.lines[:100] if (end := _END_OF_PATH.search(line))]
+    if not rests or _is_another_format(rests):
         return None
     entries: list[Entry] = []
     problems = []
@@ -37,6 +38,14 @@ def read(document: Document) -> LabelFile | None:
         return None
     # Paths alone are a split list, unless other list files stand beside them.
     return LabelFile(entries, indexed=True, problems=problems, doubtful=not has_boxes)
+
+
+def _is_another_format(rests: list[list[str]]) -> bool:
+    """After the path, OpenCV has a count and that many x y w h, and PaddleOCR has JSON."""
+    is_counted = len(rests) > 1 and all(
+        len(rest) > 1 and rest[0] == f"{(len(rest) - 1) / 4:g}" for rest in rests
+    )
+    return is_counted or all(rest and rest[0].startswith("[{") for rest in rests)
 
 
 def _is_title(entry: Entry, rest: str) -> bool:

@@ -33,7 +33,9 @@ class RowFormat(NamedTuple):
 def likeliest(choices: Sequence[RowFormat], files: list[list[str]]) -> RowFormat | None:
     """The format that the most rows of these files' lines fit, if enough do."""
     samples = (
-        [line for line in lines[: 5 * _ROWS_SAMPLED] if line.strip()][:_ROWS_SAMPLED] for lines in files
+        [line for line in lines[: 5 * _ROWS_SAMPLED] if line.strip()][:_ROWS_SAMPLED]
+        for lines in files
+        if not starts_with_its_count(lines)
     )
     rows = [row for sample in samples if not _lists_images(sample) for row in sample]
     counts = [0] * len(choices)
@@ -42,6 +44,12 @@ def likeliest(choices: Sequence[RowFormat], files: list[list[str]]) -> RowFormat
         if counts[index] == len(rows):
             break
     return choices[counts.index(max(counts))] if 10 * max(counts) > len(rows) else None
+
+
+def starts_with_its_count(lines: list[str]) -> bool:
+    """As files of WiderPerson and BBox-Label-Tool do, whose rows would pass for YOLO's in pixels."""
+    first = lines[0].strip()
+    return first.isdecimal() and first == str(sum(map(bool, map(str.strip, lines[1:]))))
 
 
 def read(document: Document, row_format: RowFormat) -> LabelFile | None:

@@ -39,6 +39,8 @@ def _parse(line: str, place: str, keypoint_values: int = 0) -> WrittenBox:
     if not abs(sum(values)) < 1e15:
         raise ValueError("a coordinate is not a number")
     label = class_index(label)
+    if not keypoint_values and len(values) % 3 == 1 and {2.0} <= set(values[6::3]) <= {0, 1, 2}:
+        raise ValueError("the row has keypoints, which need kpt_shape in a data.yaml")
     if max(values) > _LARGEST_FRACTION:
         raise RowError("the row is in pixels", "not-normalised")
     return WrittenBox(label, enclosing(values) if len(values) > 4 else from_centre(values), place)
