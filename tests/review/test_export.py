@@ -127,6 +127,11 @@ def test_background_stays_but_an_unlabelled_picture_does_not_become_it(format, t
     assert clean.counts == {"set rewritten": 1, "box left out": 2, "picture left out": 3}
 
 
+def test_a_picture_with_only_some_of_its_labels_is_listed(tmp_path):
+    export_dataset(read(tmp_path / "set", photos("a.jpg") | {"a.txt": f"{ROW}0 0.5 oops"}), tmp_path / "out")
+    assert "boxes missing" in changes(tmp_path / "out")[-1]["change"]
+
+
 @each_format
 def test_a_leaked_picture_stays_in_the_split_that_is_scored(format, tmp_path):
     files = photos("images/train/a.jpg") | dict.fromkeys(

@@ -23,7 +23,7 @@ def review_dataset(
 ) -> Review:
     """Rank the labels that a model doubts: the one that wrote `predictions`, or else ours."""
     if predictions is None:
-        from yolo_viz.review.trainings import train_and_predict
+        from yolo_viz.review.training_here import train_and_predict
 
         return Review(dataset, train_and_predict(dataset, steps, seed, on_status))
     if steps is not None:

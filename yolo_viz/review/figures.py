@@ -30,12 +30,12 @@ def suspect_card(suspect: Suspect) -> str:
     """It needs this STYLE and the audit's."""
     review, finding, (_, was, now, _) = suspect.review, suspect.finding, suspect.suggestion
     dataset, index = review.dataset, review.dataset.index_of[finding.image]
-    labels = [one._replace(line="faint") for one in label_outlines(dataset, index, named=False)]
+    labels = label_outlines(dataset, index, named=False)
     if was and finding.box is not None:
         labels[finding.box] = Outline(was.xyxy, f"{finding.number} {was.label}", FAULT, "bold")
     found = review.predictions.of_image(index)
     seen = [
-        Outline(xyxy, f"{dataset.classes[int(own)]} {score:.2f}", class_colour(int(own)), "faint", False)
+        Outline(xyxy, f"{dataset.classes[int(own)]} {score:.2f}", class_colour(int(own)), named=False)
         for *xyxy, score, own in found[found[:, SCORE] >= _FAINTEST_SHOWN * found[0, SCORE]].tolist()
     ]
     if now:

@@ -150,4 +150,4 @@ def _fit(predictions: Predictions, dataset: Dataset) -> tuple[float, int, int]:
         agrees = (ious(image.boxes, found) >= 0.5) & (image.classes[:, None] == found[:, CLASS])
         scores.append((agrees * found[:, SCORE]).max(axis=1))
     best = np.concatenate(scores)
-    return step * float(best.sum()), np.count_nonzero(best), len(best)
+    return step * float(best.sum()), int(np.count_nonzero(best)), len(best)

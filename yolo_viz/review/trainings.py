@@ -1,17 +1,12 @@
-"""Predictions from short trainings of our own. Free of TensorFlow until one runs."""
+"""What our short trainings are, and their predictions. Free of TensorFlow."""
 
 import math
-import tempfile
-from collections.abc import Callable
 
 from yolo_viz.datasets import Dataset
 from yolo_viz.errors import InputError
 from yolo_viz.review.predictions import Predictions
-from yolo_viz.training.api import TrainingError
 from yolo_viz.training.dataset import dataset_data, pictures_digest
-from yolo_viz.training.execution import execute
 from yolo_viz.training.folds import out_of_fold
-from yolo_viz.training.records import Status
 from yolo_viz.training.runs import Run
 from yolo_viz.training.settings import RunSettings, run_settings
 
@@ -48,16 +43,3 @@ def predictions_of_run(run: Run, dataset: Dataset) -> Predictions:
         raise InputError(f"{dataset.source.name}: has changed since it was read; read it again")
     origin = "short trainings that never saw the pictures they scored"
     return Predictions.of(out_of_fold(run), dataset.sizes, origin)
-
-
-def train_and_predict(
-    dataset: Dataset, steps: int | None, seed: int, on_status: Callable[[Status], None] | None
-) -> Predictions:
-    with tempfile.TemporaryDirectory() as folder:
-        run = Run.create(folder, training_settings(dataset, steps, seed))
-        status = execute(run, on_status)
-        if status.fault:
-            raise (InputError if status.fault == "input" else TrainingError)(status.message)
-        if status.state != "finished":
-            raise KeyboardInterrupt  # which the run took, in order to stop
-        return predictions_of_run(run, dataset)

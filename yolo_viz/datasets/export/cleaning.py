@@ -50,7 +50,9 @@ def clean_set(dataset: Dataset, format: str, accepted: Iterable[Suggestion] = ()
         if not picture.boxes and (doubt := "no box is left" if had_boxes else doubts.get(picture.key)):
             clean.note(picture, PICTURE_LEFT_OUT, why=f"it would pass for background, but {doubt}")
             continue
-        if not picture.boxes and picture.key in unmarked:
+        if dataset.unfit.get(picture.key) == "unlabelled":
+            clean.note(picture, "picture kept, perhaps with boxes missing: check it", why=doubts[picture.key])
+        elif not picture.boxes and picture.key in unmarked:
             clean.note(picture, "marked as background", why="it had no label file in a data.yaml set")
         if target.needs_splits and has_splits and not picture.split:
             picture.split = "train"
@@ -73,7 +75,8 @@ def _pictures(dataset: Dataset) -> Iterator[CleanPicture]:
 
 def _of_the_whole_set(dataset: Dataset, target: Format) -> Iterator[Change]:
     step = f"{10**-target.decimals:g} px"
-    reason = f"only boxes are written, cut to the picture and rounded to {step}; COCO's ids count from 1"
+    reason = f"only boxes are written, cut to the picture and rounded to {step}"
+    reason += "; images and boxes get new ids" * (dataset.format == target.title == "COCO")
     yield Change("", "set rewritten", dataset.format, target.title, reason)
     for name in dataset.classes:
         if target.class_name(name) != name:
@@ -110,7 +113,7 @@ def _doubts(dataset: Dataset) -> dict[str, str]:
     """Why each picture, if it has no usable box, cannot be taken for background."""
     doubts = {dataset.keys[image]: "part of it was not labelled" for image in dataset.region_images.tolist()}
     for finding in dataset.findings:
-        is_unlabelled = dataset.unfit.get(finding.image) == "unlabelled"
+        is_unlabelled = dataset.unfit.get(finding.image) == "unlabelled" and finding.xyxy is None
         if is_unlabelled or (finding.code in _MAY_HIDE_AN_OBJECT and finding.box is None):
             doubts.setdefault(finding.image, f"it has a {finding.code} finding")
     return doubts
