@@ -4,6 +4,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -17,7 +18,7 @@ from yolo_viz.scene.model import Scene
 from yolo_viz.scene.view import View
 
 EDITS = 40
-SCREEN = {"viewport": {"width": 1366, "height": 768}}
+SCREEN: dict[str, Any] = {"viewport": {"width": 1366, "height": 768}}
 
 # From the pointer's last move, or its release, until `done` holds and the frame that shows it is painted.
 STOPWATCH = """(done) => {
