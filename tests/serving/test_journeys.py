@@ -43,7 +43,11 @@ def test_a_drawing_is_still_there_under_the_images_opened_over_it(page, app_url)
         grid.click(position={"x": 200, "y": 35 * row + 52})  # on the row's text
         expect(finding).not_to_have_text(before)
         picked = finding.inner_text()
-        assert to_board(page, "Loss board").scene().picture
+        assert to_board(page, "Open on the board").scene().picture
+        expect(page.locator(".yv-header")).to_contain_text("Showing train/shapes_")
+        lost = page.get_by_label("Object", exact=True).input_value().split()[0]
+        assert lost in picked
+        expect(page.locator(".yv-warnings")).to_contain_text(f"{lost}: dropped")
         page.go_back()
         expect(finding).to_have_text(picked)
     page.goto(app_url)
