@@ -51,6 +51,12 @@ def test_faint_guesses_repeats_and_parts_of_objects_raise_no_alarm(tmp_path):
     assert (review.suspects, review.agreement) == ([], 1)
 
 
+def test_objects_that_the_model_overlooks_rank_below_its_discoveries(spoilt, tmp_path):
+    found = [one for place, one in enumerate(results()) if place not in (40, 50, 60)]
+    codes = [one.code for one in review_dataset(spoilt, saved(tmp_path / "p.json", found)).findings]
+    assert set(codes[:3]) == set(SPOILT) - {"stray-box"}
+
+
 def test_a_class_that_the_model_never_gets_right_is_the_models_fault(spoilt, tmp_path):
     review = review_dataset(spoilt, saved(tmp_path / "p.json", results(category_id=lambda own: min(own, 1))))
     assert review.counts.get("wrong-class", 0) <= 1

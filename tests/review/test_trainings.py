@@ -92,14 +92,19 @@ def test_boxes_follow_their_picture_through_every_symmetry():
 
 
 @pytest.mark.slow
-def test_a_stopped_review_keeps_its_finished_fold_and_scores_each_picture_once(with_copies, tmp_path):
-    run = Run.create(tmp_path, training_settings(with_copies, steps=25))
-    stopped = execute(run, lambda status: status.progress >= 0.5 and run.request_stop())
-    assert (stopped.state, fold_file(run, 1).exists()) == ("stopped", False)
-    first = fold_file(run, 0).stat().st_mtime_ns
+def test_a_review_that_is_stopped_and_resumed_scores_each_picture_once(with_copies, tmp_path, monkeypatch):
+    monkeypatch.setattr("yolo_viz.training.recorder.REPORT_SECONDS", 0)
+    monkeypatch.setattr("yolo_viz.training.fold_loop._PICTURES_AT_ONCE", 4)
+    monkeypatch.setattr("yolo_viz.training.fold_loop._LOWEST_SCORE", 0.001)
+    settings = training_settings(with_copies, steps=10).replace(loss="v1-paper")  # the quickest to trace
+    run, messages = Run.create(tmp_path, settings), []
+    stopped = execute(run, lambda status: status.progress > 0.96 and run.request_stop())
+    assert (stopped.state, fold_file(run, 0).exists(), fold_file(run, 1).exists()) == ("stopped", True, False)
     run.resume()
-    assert execute(run).state == "finished"
-    assert fold_file(run, 0).stat().st_mtime_ns == first
+    assert execute(run, lambda status: messages.append(status.message)).state == "finished"
+    assert {message for message in messages if " model " in message} == {"Scoring with model 2 of 2: 100%"}
     for number, fold in enumerate(deal(with_copies, 2, 0)):
-        assert set() < set(np.load(fold_file(run, number))[:, -1]) <= set(fold)
-    assert len(predictions_of_run(run, with_copies).rows)
+        rows = np.load(fold_file(run, number))
+        assert set(rows[:, -1]) == set(fold)
+        assert len(np.unique(rows, axis=0)) == len(rows)
+    assert predictions_of_run(run, with_copies).images == list(range(15))

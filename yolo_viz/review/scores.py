@@ -15,6 +15,7 @@ _AGREEING_IOU = 0.5
 _HALF_SURE = 0.5  # of the usual score
 _LEAST_MISFIT, _LEAST_LOOSE = 0.04, 0.22  # in 1 - IoU
 _LOOSE_DEVIATIONS = 2.5
+_SUREST_STRAY = 0.5  # even a good model overlooks an object more often than someone boxes nothing
 
 
 def suspicion_scores(dataset: Dataset, pairs: Pairs) -> dict[str, np.ndarray]:
@@ -35,7 +36,11 @@ def suspicion_scores(dataset: Dataset, pairs: Pairs) -> dict[str, np.ndarray]:
         "missing-box": ~has_label * sure * (1 - _rising(pairs.covered, 0.6, 6)) * (pairs.covered < 1),
         "wrong-class": is_pair * is_other * sure * lead * (1 - mix_ups),
         "loose-box": is_pair * sure * _looseness(dataset, pairs, agrees),
-        "stray-box": is_plain * unseen * (1 - pairs.covered / 2) * _rising(1 - missed, 0.85, 20),
+        "stray-box": _SUREST_STRAY
+        * is_plain
+        * unseen
+        * (1 - pairs.covered / 2)
+        * _rising(1 - missed, 0.85, 20),
     }
 
 

@@ -66,18 +66,27 @@ class _Fold:
         self.settings, self.files = session.settings, recorder.run
         self.step, self.seconds = 0, 0.0
         self.checkpoint_file = self.files.folder / f"fold-{number}-checkpoint.npz"
+        self.found_file = self.files.folder / f"fold-{number}-so-far.npz"
+        self.found, self.looked_at = [np.empty((0, 7), np.float32)], 0
 
     def run(self, dataset: Dataset, pictures: list[int]) -> bool:
+        """The queue stops a long run to give others a turn, so a stop must lose nothing."""
         if self.checkpoint_file.exists():
             self.step, self.seconds = self.session.restore_checkpoint(self.checkpoint_file)
+        if self.found_file.exists():
+            with np.load(self.found_file) as saved:
+                self.found, self.looked_at = [saved["rows"]], int(saved["looked_at"])
         self._train()
-        rows = self._look_at(dataset, pictures)
-        if rows is None:
+        self._look_at(dataset, pictures)
+        if self.looked_at < len(pictures):
             self.session.save_checkpoint(self.checkpoint_file, self.step, self.seconds)
+            with replacing(self.found_file) as partial:
+                np.savez(partial, rows=np.concatenate(self.found), looked_at=self.looked_at)
             return False
         with replacing(fold_file(self.files, self.number)) as partial:
-            np.save(partial, rows)
-        self.checkpoint_file.unlink(missing_ok=True)
+            np.save(partial, np.concatenate(self.found))
+        for file in (self.checkpoint_file, self.found_file):
+            file.unlink(missing_ok=True)
         return True
 
     def _train(self) -> None:
@@ -88,25 +97,23 @@ class _Fold:
             self.step, self.seconds = self.step + 1, time.monotonic() - began
             self._report("Training", _SHARE_OF_TRAINING * progress)
 
-    def _look_at(self, dataset: Dataset, pictures: list[int]) -> np.ndarray | None:
+    def _look_at(self, dataset: Dataset, pictures: list[int]) -> None:
         model = self.session.model
         network = tf.function(lambda x: forward(model, [x], training=False), autograph=False)
-        found = []
-        for start in range(0, len(pictures), _PICTURES_AT_ONCE):
-            if self.should_stop():
-                return None
-            indices = pictures[start : start + _PICTURES_AT_ONCE]
+        while (
+            indices := pictures[self.looked_at : self.looked_at + _PICTURES_AT_ONCE]
+        ) and not self.should_stop():
             views = [view for index in indices for view in self._views(dataset, index)]
             seen = detect(self.session.data.loss, network(np.stack([x for x, _ in views])), _LOWEST_SCORE)
             shares = [self._in_picture(rows, area) for rows, (_, area) in zip(seen, views, strict=True)]
             for place, index in enumerate(indices):
                 rows = fused(shares[place * len(_VIEWS) :][: len(_VIEWS)])
                 rows[:, :4] *= np.tile(dataset.sizes[index], 2)
-                found.append(np.column_stack([rows, np.full(len(rows), index)]))
+                self.found.append(np.column_stack([rows, np.full(len(rows), index)]).astype(np.float32))
+            self.looked_at += len(indices)
             self._report(
-                "Scoring with", _SHARE_OF_TRAINING + (1 - _SHARE_OF_TRAINING) * start / len(pictures)
+                "Scoring with", _SHARE_OF_TRAINING + (1 - _SHARE_OF_TRAINING) * self.looked_at / len(pictures)
             )
-        return np.concatenate(found).astype(np.float32)
 
     def _views(self, dataset: Dataset, index: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """Each as the network takes it, and where in the frame the picture lies."""

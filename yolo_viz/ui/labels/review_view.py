@@ -48,7 +48,7 @@ def _show_start(desk: Desk) -> None:
     ours, theirs = (column.container(border=True, height="stretch") for column in st.columns(2))
     ours.markdown("**With short trainings**")
     ours.caption(
-        "Two small models each learn half of the set and check the other. It takes about two minutes."
+        "Two models each learn half of the set and check the other. 500 pictures take about two minutes."
     )
     is_started = ours.button("Train and review", type="primary", disabled=not len(desk.dataset.boxes))
     theirs.markdown("**With your own model**")
