@@ -156,6 +156,9 @@ def test_a_whole_class(server, visit, lecturer):
     press(lecturer, "Present")
     press(lecturer, "Students")
     expect(lecturer.locator(".yv-class-grid bdi")).to_have_text(["#1", "#2"])
+    lecturer.locator(".yv-class-grid button").last.click()
+    expect(lecturer.locator("dialog .yv-screen")).to_have_css("position", "static")
+    lecturer.keyboard.press("ArrowLeft")  # turns no page behind the dialog
 
     # From another device.
     laptop = visit(private)
@@ -228,6 +231,19 @@ def test_a_lesson_may_be_broken_mended_and_rewritten_during_a_class(server, visi
 
 def test_leaving_and_coming_back(server, visit, lecturer):
     link, student = link_of(lecturer), joined(visit(link_of(lecturer)), "a")
+
+    # Work on a pushed board outlasts closing it.
+    key = lecturer.get_by_role("link", name="private address").get_attribute("href").rpartition("-")[2]
+    pushed = {"key": key, "lesson": "class", "board": {"scene": {"boxes": []}, "view": {}}}
+    assert lecturer.request.post(f"{server.url}/yolo-viz/lecturer/push", data=pushed).ok
+    dialog = student.locator("dialog")
+    dialog.get_by_role("button", name="Add", exact=True).click()
+    expect(dialog).to_contain_text("Boxes (1)")
+    press(student, "Close")
+    press(student, "The lecturer's scene")
+    expect(dialog).to_contain_text("Boxes (1)")
+
+    # A student who has left is told why the question stays silent.
     lecturer.get_by_test_id("next-step").click()
     expect(student.get_by_test_id("choice")).to_have_count(3)
     press(student, "Leave")

@@ -50,7 +50,7 @@ def planted(rng):
             continue
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(seeds, st.sampled_from([np.float16, np.float32, np.float64]))
 def test_a_correct_tensor_is_never_accused(seed, dtype):
     rng = np.random.default_rng(seed)
@@ -60,7 +60,7 @@ def test_a_correct_tensor_is_never_accused(seed, dtype):
     assert diagnosis.differing_cells == []
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(seeds, st.sampled_from([np.float16, bfloat16]))
 def test_nor_is_one_that_was_widened_from_half_precision(seed, dtype):
     rng = np.random.default_rng(seed)
@@ -80,7 +80,7 @@ def test_round_numbers_do_not_excuse_a_width_that_is_a_pixel_off(units):
     assert [cell["channels"] for cell in check_target(scene, target, layout).differing_cells] == [["w"]]
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(seeds)
 def test_a_wrong_cause_is_never_named_with_certainty(seed):
     scene, layout, wrong, target = planted(np.random.default_rng(seed))

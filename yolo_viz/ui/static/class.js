@@ -52,6 +52,12 @@ export class Classroom {
       () => this.role?.panelSignature() ?? null,
       () => this.role?.panel(),
     );
+    const votes = region(
+      ".yv-class-votes",
+      {},
+      () => this.role?.panelSignature() ?? null,
+      () => this.role?.votes?.(),
+    );
     const doors = region(
       ".yv-bar.yv-class-doors",
       {},
@@ -65,9 +71,10 @@ export class Classroom {
       update: () => {
         if (waiting) this.take(waiting);
         waiting = null;
+        if (!votes.element.isConnected) root.querySelector(".yv-card")?.append(votes.element);
         this.role?.notice();
         root.classList.toggle("yv-joining", Boolean(this.role?.joining));
-        for (const part of [strip, panel, doors, this.#dialog?.part]) part?.update?.();
+        for (const part of [strip, panel, votes, doors, this.#dialog?.part]) part?.update?.();
       },
     };
   }
@@ -113,8 +120,10 @@ export class Classroom {
       head,
       part.element,
     );
-    this.#dialog = { element, part };
-    this.root.append(element);
+    // Beside the lesson, whose styles would make a board in the dialog fill the screen in Present.
+    const holder = el(this.board.presenting ? ".yv.yv-class-projected" : ".yv", {}, element);
+    this.#dialog = { element, holder, part };
+    this.root.after(holder);
     element.showModal();
     this.board.changed();
   }
@@ -128,9 +137,11 @@ export class Classroom {
   }
 
   closeDialog() {
-    if (this.#dialog?.board) this.boards.unmount({ parentElement: this.#dialog.board });
+    const { board: parentElement, part } = this.#dialog ?? {};
+    part?.closing?.(this.boards.mounted.get(parentElement)?.board);
+    if (parentElement) this.boards.unmount({ parentElement });
     this.#dialog?.element.close();
-    this.#dialog?.element.remove();
+    this.#dialog?.holder.remove();
     this.#dialog = null;
   }
 

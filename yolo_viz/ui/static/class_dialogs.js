@@ -115,8 +115,8 @@ export function openBoxes(lecturer) {
       xyxy: sides.map((side, edge) => side * box[edge]),
       colour: COLOURS[box[4]],
       dashed: !box[4],
-      alpha: 0.5,
-      width: 1.2,
+      alpha: Math.max(0.4, 1 - boxes.length / 100), // a few must show from the back row, and many not clot
+      width: boxes.length < 40 ? 2.5 : 1.2,
       label: "",
     });
     room.mountBoard(place, { kind: "still", handed: { scene }, frame: { rows: [], marks: boxes.map(mark) } });

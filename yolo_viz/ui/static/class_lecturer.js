@@ -1,7 +1,7 @@
 // A lecturer's side of a class: steering it, and hearing how it is doing.
 
 import { Refused, insist, keep, pause, recalled, send } from "./class_requests.js";
-import { answersPanel, lecturerStrip } from "./class_lecturer_view.js";
+import { answersPanel, lecturerStrip, votesChart } from "./class_lecturer_view.js";
 import { NO_CHOICE } from "./lesson.js";
 
 const LOOK_MS = 500;
@@ -80,6 +80,10 @@ export class Lecturer {
 
   panel() {
     return answersPanel(this);
+  }
+
+  votes() {
+    return votesChart(this);
   }
 
   notice() {

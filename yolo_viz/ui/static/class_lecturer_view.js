@@ -120,6 +120,22 @@ export function answersPanel(lecturer) {
   const { answered, students, histogram, ended } = current;
   const { asks } = board.step;
   const count = `${answered} of ${students.length} ${asks ? "answered" : "done"}`;
+  return el(
+    ".yv-bar.yv-wrap",
+    {},
+    el("b", { "data-testid": "answered", role: "status" }, count),
+    !asks && board.step.board && button("Everyone's boxes", () => openBoxes(lecturer)),
+    !histogram &&
+      !ended &&
+      button("Reveal", () => lecturer.reveal(), {
+        className: asks ? "yv-primary" : "",
+        title: asks ? "Show everyone the right answer" : "Let students press Show me",
+      }),
+  );
+}
+
+export function votesChart({ board, course, current }) {
+  const histogram = board.step.asks && !course.ended && current?.histogram;
   const bar = (votes, index) =>
     el(
       course.card?.right[index] ? "li.yv-class-right" : "li",
@@ -128,19 +144,5 @@ export function answersPanel(lecturer) {
       el("i", { style: `width: ${(100 * votes) / Math.max(1, ...histogram)}%` }),
       el("b", {}, String(votes)),
     );
-  return [
-    el(
-      ".yv-bar.yv-wrap",
-      {},
-      el("b", { "data-testid": "answered", role: "status" }, count),
-      !asks && board.step.board && button("Everyone's boxes", () => openBoxes(lecturer)),
-      !histogram &&
-        !ended &&
-        button("Reveal", () => lecturer.reveal(), {
-          className: asks ? "yv-primary" : "",
-          title: asks ? "Show everyone the right answer" : "Let students press Show me",
-        }),
-    ),
-    asks && histogram && el("ul.yv-class-histogram", { "aria-label": "The class's answers" }, histogram.map(bar)),
-  ];
+  return histogram && el("ul.yv-class-histogram", { "aria-label": "The class's answers" }, histogram.map(bar));
 }

@@ -216,7 +216,11 @@ export class Student {
     this.#apart = pushed;
     if (!pushed) return this.room.closeDialog();
     const element = el(".yv-class-board");
-    this.room.openDialog("The lecturer's scene", { element });
+    // What the student did to it is there when they open it again.
+    const closing = (board) => {
+      if (board?.scene && this.#apart === pushed) this.#apart = { scene: board.scene, view: board.view };
+    };
+    this.room.openDialog("The lecturer's scene", { element, closing });
     this.room.mountBoard(element, { kind: "main", handed: pushed });
   }
 

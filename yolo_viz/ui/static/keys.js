@@ -74,7 +74,8 @@ export function onKey(event, board, root, isFirst) {
   const { target } = event;
   const focused = document.activeElement.closest(".yv");
   if (!board.scene || board.readOnly || (focused ? focused !== root : !isFirst)) return;
-  if (target.matches?.("input[type=text], input[type=number], textarea") || root.querySelector("dialog")) return;
+  if (target.matches?.("input[type=text], input[type=number], textarea")) return;
+  if (root.parentNode.querySelector("dialog")) return; // a class's stands beside the board
   const key = event.key.toLowerCase();
   if (key === "escape" && root.querySelector(":popover-open")) return; // it closes that, and no more
   // A control keeps the keys that work it, if the keyboard led to it.

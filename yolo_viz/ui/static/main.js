@@ -55,7 +55,7 @@ class Mounted {
     component.parentElement.append(this.root);
     const board = (this.board = new Board(data.kind, data.catalogue, () => this.#changed()));
     board.course = data.kind === "lesson" ? new Course(board, data.lessons) : null;
-    board.classroom = board.course && new Classroom(board, this.root, { mount, unmount }, signal);
+    board.classroom = board.course && new Classroom(board, this.root, { mount, unmount, mounted }, signal);
     const fillsPage = !data.inDialog && (data.kind === "main" || data.kind === "lesson");
     this.keeper = new Keeper(board, !data.inDialog && REMEMBERED[data.kind], fillsPage, signal);
     document.addEventListener("keydown", (event) => onKey(event, board, this.root, fillsPage), { signal });
