@@ -57,6 +57,12 @@ def test_objects_that_the_model_overlooks_rank_below_its_discoveries(spoilt, tmp
     assert set(codes[:3]) == set(SPOILT) - {"stray-box"}
 
 
+def test_one_picture_is_enough_to_review(tmp_path):
+    dataset = yolo_set(tmp_path / "set", [spoilt_rows()[7]])
+    found = [one | {"image_id": 0} for one in results()[21:24]]
+    assert named(review_dataset(dataset, saved(tmp_path / "p.json", found))) == [("loose-box", 0)]
+
+
 def test_a_class_that_the_model_never_gets_right_is_the_models_fault(spoilt, tmp_path):
     review = review_dataset(spoilt, saved(tmp_path / "p.json", results(category_id=lambda own: min(own, 1))))
     assert review.counts.get("wrong-class", 0) <= 1

@@ -55,7 +55,7 @@ class Review:
         # Of the labels, the share that the model found. A review is only as good as this.
         self.agreement = float(confirmed(dataset, pairs).sum() / max((pairs.box != NONE).sum(), 1))
         codes, table = list(self._scores), np.array(list(self._scores.values()))
-        worst = table.max(axis=0)
+        worst = table.max(axis=0) * (1 + self.agreement) / 2  # a weak model is sure of nothing
         rows = np.argsort(-worst, kind="stable")[: np.count_nonzero(worst >= LOWEST_LISTED)]
         self.suspects = [
             Suspect(rank, float(worst[row]), *self._described(row, codes[table[:, row].argmax()]), self)

@@ -14,7 +14,7 @@ from yolo_viz.review.predictions import CLASS, SCORE
 _AGREEING_IOU = 0.5
 _HALF_SURE = 0.5  # of the usual score
 _LEAST_MISFIT, _LEAST_LOOSE = 0.04, 0.22  # in 1 - IoU
-_LOOSE_DEVIATIONS = 2.5
+_LOOSE_DEVIATIONS, _FEWEST_TO_FIT = 2.5, 20
 _SUREST_STRAY = 0.5  # even a good model overlooks an object more often than someone boxes nothing
 
 
@@ -58,7 +58,7 @@ def _looseness(dataset: Dataset, pairs: Pairs, agrees: np.ndarray) -> np.ndarray
         [np.log(size + 1e-9), 10 * pairs.seen[:, SCORE] / pairs.seen[:, SCORE].max(initial=1e-9)]
     )
     limit = np.zeros(len(size))
-    if agrees.any():
+    if agrees.sum() >= _FEWEST_TO_FIT:
         traits -= traits[agrees].mean(axis=0)
         known = traits[agrees]
         slopes = np.linalg.solve(known.T @ known + 10 * np.eye(2), known.T @ misfit[agrees])  # a ridge fit
