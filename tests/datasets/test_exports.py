@@ -32,7 +32,7 @@ def in_folder(folder, files):
         ({"a.jpg": PHOTO, "c.json": coco("/data/local-files/?d=pets/a.jpg&t=1")}, "cat"),
         ({"a.jpg": PHOTO, "a.txt": "traffic light" + KITTI}, "traffic light"),
         ({"a.jpg": PHOTO, "a.txt": "3" + KITTI}, "3"),
-        ({"a.jpg": PHOTO, "a.txt": "left,top,width,height,score,category\n20,20,40,40,1,4,0,0"}, "4"),
+        ({"a.jpg": PHOTO, "a.txt": "left,top,width,height,score,category\n20,20,40,40,1,4,0,0\n,,,"}, "4"),
         (
             {"a.jpg": PHOTO, "m.jsonl": json.dumps({"image_file_name": "a.jpg", "bbox": [[20, 20, 40, 40]]})},
             "object",

@@ -151,6 +151,14 @@ def test_from_upload_to_findings_to_board_and_back(page, app_url):
     expect(page).to_have_url(re.compile("/train"))
 
 
+def test_training_on_the_set_takes_the_chosen_loss_along(monkeypatch):
+    monkeypatch.setattr(dataset_picker.st, "switch_page", lambda page: None)
+    app = open_page()
+    app.selectbox("labels_family").set_value("v8").run()
+    next(button for button in app.button if button.label == "Train on this set").click().run()
+    assert (app.session_state["train_data"], app.session_state["train_loss_asked"]) == ("dataset", "v8")
+
+
 def test_a_download_holds_what_was_still_being_typed(page, app_url):
     def download(name):
         with page.expect_download() as started:

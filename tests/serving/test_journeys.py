@@ -73,15 +73,16 @@ def test_anchors_fitted_to_one_set_do_not_go_with_another(page, app_url):
     usual = example_scene("anchors").anchors
     page.goto(f"{app_url}/labels")
     open_tab(page, "Anchors")
-    assert to_board(page, "Use these anchors").scene().anchors != usual
+    fitted = to_board(page, "Use these anchors").scene().anchors
+    assert fitted != usual
     page.go_back()
     open_tab(page, "Round trip")
-    assert to_board(page, "Anchors board").scene().anchors != usual
+    assert to_board(page, "Open on the board").scene().anchors == fitted
     page.go_back()
     page.get_by_text("Upload", exact=True).click()
     expect(page.get_by_text(re.compile("Bring a set"))).to_be_visible()
     upload_set(page, "other.jpg")
-    assert to_board(page, "Anchors board").scene().anchors == usual
+    assert to_board(page, "Open on the board").scene().anchors != fitted
 
 
 def test_a_choice_that_streamlit_forgets_on_leaving_a_page_comes_back_and_is_no_one_elses():

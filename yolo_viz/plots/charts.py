@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 STYLE = """
 .yvs-charts { display: grid; gap: 20px 28px;
-  grid-template-columns: repeat(auto-fit, minmax(min(340px, 100%), 1fr)) }
+  grid-template-columns: repeat(auto-fit, minmax(max(min(340px, 100%), 30%), 1fr)) }
 .yvs-chart { margin: 0; font-size: 12px; line-height: 16px; min-width: 0; font-variant-numeric: tabular-nums }
 .yvs-chart h4 { margin: 0; padding: 0; font-size: 15px; line-height: 22px; font-weight: 600 }
 .yvs-chart figcaption { display: flex; flex-wrap: wrap; gap: 2px 14px }
 .yvs-chart figcaption i { display: inline-block; width: 9px; height: 9px; margin-right: 5px;
   border-radius: 50% }
-.yvs-area { position: relative; height: 190px; margin: 28px 16px 42px 46px }
-.yvs-tall .yvs-area { height: 300px }
+.yvs-area { position: relative; height: clamp(190px, 13vw, 260px); margin: 28px 16px 42px 46px }
+.yvs-tall .yvs-area { height: max(300px, 45vh) }
 .yvs-area > * { position: absolute; white-space: nowrap }
 .yvs-area > img { left: -1%; top: -1%; width: 102%; height: 102%; max-width: none; margin: 0 }
 .yvs-x { top: 100%; padding-top: 4px; transform: translateX(-50%) }

@@ -26,6 +26,18 @@ def wanted_boxes(dataset: Dataset) -> np.ndarray:
 def split_pictures(dataset: Dataset, seed: int) -> tuple[list[int], list[int], str]:
     """The pictures to train on, those to hold out in a seeded order, and which rule chose them."""
     box_counts = np.bincount(dataset.box_images[wanted_boxes(dataset)], minlength=len(dataset.keys))
+    training, held_out, rule = _split(dataset, box_counts, seed)
+    # Training on a copy of a held-out picture would flatter the score.
+    is_copy = np.isin(dataset.digests, dataset.digests[held_out])
+    unseen = [index for index in training if not is_copy[index]]
+    if len(unseen) == len(training):
+        return training, held_out, rule
+    if not box_counts[unseen].any():
+        return training, held_out, f"{rule}, though the same pictures are trained on"
+    return unseen, held_out, f"{rule}, with {len(training) - len(unseen):,} leaked into training left out"
+
+
+def _split(dataset: Dataset, box_counts: np.ndarray, seed: int) -> tuple[list[int], list[int], str]:
     shuffled = Random(f"split {seed}").sample(range(len(dataset.keys)), len(dataset.keys))
     order = [index for index in shuffled if dataset.fit[index]]
     val, test = ([index for index in order if dataset.splits[index] == name] for name in ("val", "test"))

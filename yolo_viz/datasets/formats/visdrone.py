@@ -8,8 +8,8 @@ from yolo_viz.datasets.written import DIFFICULT, PLAIN, REGION, WrittenBox, clas
 
 
 def _parse(line: str, place: str) -> WrittenBox | None:
-    if "left" in line.lower() and not any(map(str.isdigit, line)):
-        return None  # the columns' names
+    if not line.strip(",; \t") or ("left" in line.lower() and not any(map(str.isdigit, line))):
+        return None  # a spreadsheet's empty row, or the columns' names
     fields = re.split(r"[,;\t]", line.replace('"', "").strip().rstrip(",;"))
     if len(fields) != 8 or number(fields[4]) not in (0, 1):
         raise ValueError("8 numbers with commas between them are expected, the fifth 0 or 1")

@@ -20,14 +20,18 @@ from yolo_viz.runtime.paths import APP_ROOT
 from yolo_viz.ui.labels.downloads import download_button
 
 _BARE_GRID = "A cell learns one object, the first listed. Later boxes with their centres in it are lost."
+_ON_A_PHONE = """<style>@media (max-width: 640px) { .st-key-labels_figures { gap: 0 12px }
+  .st-key-labels_figures [data-testid="stMetricValue"] { font-size: 1.25rem }
+  .st-key-labels_figures [data-testid="stMetricLabel"] p { font-size: 12px } }</style>"""
 _KEPT: dict[str, Any] = {"persist_state": "session"}
 _audit = cached(LRUCache(4), lock=threading.Lock())(Audit)  # few, because an audit keeps its set in memory
 _fit = remembered(100)(fit_anchors)
 
 
 def show_header(dataset: Dataset) -> Audit:
+    st.html(_ON_A_PHONE)
     row = st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute")
-    figures = row.container(horizontal=True, gap="medium", width="content")
+    figures = row.container(horizontal=True, gap="medium", width="content", key="labels_figures")
     with row.container(horizontal=True, vertical_alignment="bottom", width="content"):
         audit = _audit(dataset, _choose_setup(dataset))
         download_button(
@@ -35,6 +39,8 @@ def show_header(dataset: Dataset) -> Audit:
         )
         if st.button("Train on this set", type="primary", disabled=not len(dataset.boxes)):
             st.session_state["train_data"] = "dataset"
+            if not audit.setup.is_bare_grid:
+                st.session_state["train_loss_asked"] = audit.setup.loss
             st.switch_page(APP_ROOT / "pages" / "train.py")
     setup, share = audit.setup, audit.lost_boxes / max(len(dataset.boxes), 1)
     figures.metric("Images", f"{len(dataset.keys):,}", width="content")
@@ -44,7 +50,7 @@ def show_header(dataset: Dataset) -> Audit:
     figures.metric(
         f"Lost on {setup.grid}x{setup.grid}" if setup.grid else f"Lost at {setup.side} px",
         f"{audit.lost_boxes:,} ({share:.1%})",
-        help=f"Lost {setup.title}. {audit.lost_reason or _BARE_GRID}",
+        help=f"Lost {setup.title}. " + (audit.lost_reason or _BARE_GRID) * bool(audit.lost_boxes),
         width="content",
     )
     return audit

@@ -39,10 +39,8 @@ def show_round_trip(audit: Audit) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(plain(dataset.keys[index]), width="content")
             board_button(audit, index, "labels_trip_board")
-    st.caption(
-        f"{counted(audit.lost_boxes, 'box', 'es')} lost {audit.setup.title}, in {counted(losing, 'image')}, "
-        f"which come first. Dots are centres. {audit.lost_reason}"
-    )
+    where = f", in {counted(losing, 'image')}, which come first. {audit.lost_reason}" if losing else "."
+    st.caption(f"Dots are centres. {counted(audit.lost_boxes, 'box', 'es')} lost {audit.setup.title}{where}")
 
 
 @remembered(16)

@@ -19,7 +19,7 @@ _DEFAULT_SECONDS = 20
 
 def choose_fields() -> dict[str, Any]:
     """The row of choices, as fields of RunSettings, but for the scene or data set itself."""
-    _take_fitted_anchors()
+    _take_choices_from_labels()
     data = st.selectbox("Data", list(DATA), format_func=DATA.__getitem__, key="train_data", width=200, **KEPT)
     network = st.selectbox(
         "Network",
@@ -115,11 +115,14 @@ def _can_fit_anchors(fields: dict[str, Any]) -> bool:
     return fields["data"] == "dataset" and LOSSES[fields["loss"]].has_anchors
 
 
-def _take_fitted_anchors() -> None:
-    """Whoever has taken fitted anchors on the Labels page wants that set, and a loss with anchors."""
+def _take_choices_from_labels() -> None:
+    """Whoever comes from the Labels page wants that set, its loss, and any anchors fitted there."""
     state = st.session_state
     if loss := state.pop("train_anchors_for", None):
         state.update(train_data="dataset", train_loss=loss, train_fit_anchors=True)
+        _suit_the_network_to_the_loss()
+    if loss := state.pop("train_loss_asked", None):
+        state["train_loss"] = loss
         _suit_the_network_to_the_loss()
 
 
