@@ -20,10 +20,12 @@ ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = SCRIPTS / ("python.exe" if os.name == "nt" else "python")
+# Two at a time, as each has a server, a browser and TensorFlow. A file's tests share fixtures.
+PYTEST = [PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=loadfile"]
 COMMANDS = {
     "app": [[PYTHON, "-m", "yolo_viz", "app"]],
-    "test": [[PYTHON, "-m", "pytest"]],
-    "quick": [[PYTHON, "-m", "pytest", "-m", "not slow"]],
+    "test": [PYTEST],
+    "quick": [[*PYTEST, "-m", "not slow"]],
     "lint": [
         [PYTHON, "-m", "ruff", "check", "."],
         [PYTHON, "-m", "ruff", "format", "--check", "."],

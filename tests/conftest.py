@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"browser", "app_url"} & set(item.fixturenames):
+        if {"browser", "app_url", "servers"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 

@@ -19,6 +19,7 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.slow
 def test_the_examples_run(page, tmp_path, monkeypatch):
     """In order. A command that ends with `# exits N` must do so; any other must succeed."""
     (tmp_path / "assets").symlink_to(ROOT / "assets")

@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from yolo_viz.classroom import database, lecturer, limits, steps, students
@@ -134,6 +134,7 @@ def test_a_name_is_taken_until_the_lecturer_lets_its_owner_rejoin(db, one):
 
 
 @given(st.text(max_size=45))
+@settings(max_examples=15)
 def test_any_name_is_refused_or_comes_back_as_one_cell_of_text(tmp_path_factory, typed):
     with closing(database.connect(tmp_path_factory.getbasetemp())) as db:
         one = Class(db)

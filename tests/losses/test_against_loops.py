@@ -16,6 +16,7 @@ def loop_terms(scene, prediction, held):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(v1_or_v4_scene)
 def test_terms_and_gradient(compiled, scene):

@@ -48,11 +48,13 @@ def test_every_case_is_here():
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.slow
 def test_the_command_prints_the_originals_numbers(printed, name):
     assert_matches(printed[name], CASES[name]["expected"])
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.slow
 def test_the_servers_graph_gives_them_too(compiled, name):
     expected = CASES[name]["expected"]
     evaluation = evaluate(Scene(**CASES[name]["scene"]))

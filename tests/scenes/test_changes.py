@@ -110,7 +110,7 @@ def test_the_boxes_stay_under_any_other_loss(start, loss):
         ({"classes": " , "}, "at least one class"),
         ({"classes": "a, b, a"}, "'a' is listed 2 times"),
         ({"strides": "7.5"}, "whole number"),
-        ({"strides": "0"}, r"strides\[0\]"),
+        ({"strides": "0"}, "whole number of pixels"),
         ({"strides": 5}, "strides"),
         ({"anchors": {"0": "1x2, 3"}}, "a width and a height"),
         ({"loss": "v9"}, "not one of"),

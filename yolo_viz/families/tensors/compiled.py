@@ -1,6 +1,7 @@
 """Call a TensorFlow function with NumPy values: eagerly, or as one graph that fits every size."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ import tensorflow as tf
 from cachetools import LRUCache
 
 _compiling = False
-_EAGER_CALLS = 50  # take about as long as tracing does
+_EAGER_CALLS = 50  # of one kind take about as long as tracing it does
 _MOST_GRAPHS = 64
 
 
@@ -27,7 +28,7 @@ class NumpyFunction:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
-        self._calls = 0
+        self._eager_calls: Counter[Hashable] = Counter()
         self._graphs: LRUCache[Hashable, tuple[Any, Any]] = LRUCache(_MOST_GRAPHS)
         self._cache, self._tracing = threading.Lock(), threading.Lock()
 
@@ -35,8 +36,8 @@ class NumpyFunction:
         arrays: list[Any] = []
         outline = _outline(arguments, arrays)
         tensors = list(map(tf.constant, arrays))
-        self._calls += 1
-        if not _compiling and self._calls <= _EAGER_CALLS:
+        if not _compiling and self._eager_calls[outline] < _EAGER_CALLS and not self._cached(outline):
+            self._eager_calls[outline] += 1
             results: list[Any] = []
             result = _outline(self._function(*_filled(outline, iter(tensors))), results)
             return _filled(result, map(np.asarray, results))
@@ -73,9 +74,7 @@ def _outline(value: Any, arrays: list[Any]) -> Hashable:
     """`value` with its arrays moved to `arrays`. Unlike `tf.nest`'s structures, it can be a key."""
     if isinstance(value, np.ndarray | np.generic | tf.Tensor):
         arrays.append(value)
-        return np.ndarray, (value.dtype, len(value.shape)) if isinstance(
-            value, np.ndarray | np.generic
-        ) else ()
+        return np.ndarray, () if isinstance(value, tf.Tensor) else (value.dtype, value.ndim)
     if isinstance(value, dict):
         return dict, tuple((name, _outline(item, arrays)) for name, item in value.items())
     if isinstance(value, tuple | list):
