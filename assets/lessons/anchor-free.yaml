@@ -74,3 +74,12 @@ steps:
     after: >-
       DFL is the log loss against those shares. It also sets a limit: no side can be more than {{ scene.reg_max - 1 }}
       cells from its point.
+
+  - scene: three-shapes
+    change: { loss: v1-paper }
+    view: { mode: families }
+    maps: [picture, table]
+    text: >-
+      Here is one scene under every loss that you have met. A square is a cell that learns an object. YOLOv1 and YOLOv3
+      give each object one slot at most, and the later ones give it many. Drag a box, make it tiny, or put it on top of
+      another, and see which loss loses it. On the Loss page this view is **Five YOLOs**.

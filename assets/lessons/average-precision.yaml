@@ -18,7 +18,7 @@ steps:
         - { row: 5, column: 1, box: 1, confidence: 0.02 }
         - { row: 5, column: 5, box: 0, xyxy: [326, 306, 438, 420], confidence: 0.4, scores: { 0: 1 } }
         - { row: 5, column: 5, box: 1, xyxy: [322, 322, 326, 326], confidence: 0 }
-    view: { mode: detect, stage: matches, cell: [5, 5] }
+    view: { mode: detect, stage: matches, cell: [5, 5], box: 0 }
     maps: [table]
     tools: [predicted]
     text: >-
@@ -27,7 +27,7 @@ steps:
       **false positive**. An object that no box finds is **missed**.
     task: The box at the bottom right is a near miss. Drag it until it counts.
     check: detect.missed == 0
-    hint: Drag the red box by its middle, up and to the left.
+    hint: Drag its red outline by its middle, up and to the left.
     solution: { edits: [{ row: 5, column: 5, box: 0, xyxy: [300, 286, 412, 400] }] }
     wrong:
       - edits: [{ row: 5, column: 5, box: 0, xyxy: [322, 304, 434, 418] }]
@@ -37,10 +37,10 @@ steps:
   - view: { mode: detect, stage: matches }
     maps: [table]
     text: |
-      Two shares sum this up. Can I trust a box? Does it find everything?
+      The near miss is back where it was. Two shares sum up the table. Can I trust a box? Does it find everything?
 
-      $$\text{precision} = \frac{\text{true positives}}{\text{boxes}} \qquad
-        \text{recall} = \frac{\text{true positives}}{\text{objects}}$$
+      $\displaystyle \text{precision} = \frac{\text{true positives}}{\text{boxes}} \qquad$
+      $\displaystyle \text{recall} = \frac{\text{true positives}}{\text{objects}}$
     task: Work out both for this picture, as decimals.
     blanks:
       precision: detect.precision

@@ -26,7 +26,7 @@ steps:
 
   - formerly: 08-from-iou-to-ciou/3
     view: { mode: overlap }
-    maps: [GIoU, DIoU]
+    maps: [DIoU, GIoU]
     text: |
       Distance IoU, **DIoU**, adds the distance $d$ between the centres instead, over the diagonal $e$ of the box around
       both: $1 - \text{IoU} + d^2 / e^2$.

@@ -13,8 +13,9 @@ steps:
       Training is over. On a new picture there are no labels and no loss, only the network's numbers. **Decoding** turns
       them back into pixels, by undoing the encoding:
 
-      $$\text{centre}_x = (\text{column} + x) \cdot {{ cell_size.w }} \qquad \text{width} = w \cdot {{ scene.width }}$$
-    task: Decode box 0 of the cell in row {{ box[0].row }}, column {{ box[0].column }}, in pixels.
+      $\text{centre}_x = (\text{column} + x) \cdot {{ cell_size.w }} \qquad$
+      $\text{width} = w \cdot {{ scene.width }}$
+    task: The table holds the cell in row {{ box[0].row }}, column {{ box[0].column }}. Decode its box 0, in pixels.
     blanks:
       centre $x$: cell(2, 4).box[0].x
       width: cell(2, 4).box[0].w
@@ -43,7 +44,7 @@ steps:
     tools: [threshold]
     text: >-
       Decoding gives {{ detect.predicted }} boxes for {{ box | length }} objects. The first cure is a **threshold**: a box
-      stays only if its score is above it. Now {{ detect.candidates | length }} stay, each with a letter and its score.
+      stays only if its score is above it. Now {{ detect.candidates | length }} stay. The best show a letter and a score.
     task: Raise the threshold until no box lies on empty ground, yet every object still has one.
     check: detect.missed == 0 and detect.false_positives == 0
     hint: Go past the score of the box in the top right corner, and stop before the {{ box[2].name }} loses its last box.

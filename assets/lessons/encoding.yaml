@@ -60,10 +60,10 @@ steps:
       $y = {{ (box[0].y / cell_size.h - box[0].row) | round(2) }}$,
       $w = {{ (box[0].w / scene.width) | round(2) }}$, $h = {{ (box[0].h / scene.height) | round(2) }}$. Drag its
       middle to move it, and an edge to resize it.
-    task: Make $x$ and $y$ both close to 0, in any cell.
+    task: Make $x$ and $y$ both less than {{ 0.2 }}, in any cell.
     check: >-
-      box | length == 1 and 0 <= box[0].x / cell_size.w - box[0].column < 0.15
-      and 0 <= box[0].y / cell_size.h - box[0].row < 0.15
+      box | length == 1 and 0 <= box[0].x / cell_size.w - box[0].column < 0.2
+      and 0 <= box[0].y / cell_size.h - box[0].row < 0.2
     hint: Both are measured from the cell's top left corner. Put the dot just inside one.
     solution: { boxes: [{ xyxy: [84, 140, 308, 252], class: 1 }] }
     wrong:

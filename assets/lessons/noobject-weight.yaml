@@ -9,8 +9,8 @@ steps:
     maps: [I, no_I]
     text: >-
       A box that is not responsible is **background**, and should predict a confidence of 0. The mask `no_I` marks
-      them all: {{ maps.no_I.sum() }} boxes, against {{ maps.I.sum() }} in `I`. Drag on an empty part of the picture to
-      draw more objects. The background stays far ahead.
+      them all: {{ maps.no_I.sum() }} boxes, against {{ maps.I.sum() }} in `I`. Drag across an empty part of the picture to
+      draw more objects (a finger has to set out sideways). The background stays far ahead.
 
   - formerly: 03-noobject-weight/2
     maps: [object, noobject]
@@ -33,8 +33,8 @@ steps:
     tools: [descend]
     text: |
       So the paper weights `noobject` by {{ weights.noobject }} and `coord` by {{ weights.coord }}. That softens the
-      imbalance, and does not end it: `noobject` is {{ terms.noobject | round(2) }} and `object` is
-      {{ terms.object | round(2) }}.
+      imbalance, and does not end it: `noobject` starts at {{ start.terms.noobject | round(2) }}, and `object` at
+      {{ start.terms.object | round(2) }}.
 
       **Descend** runs gradient descent on the predicted numbers themselves. It shows what the loss wants.
     task: Press **Descend**, and wait until the background is quiet.

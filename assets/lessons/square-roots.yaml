@@ -9,11 +9,13 @@ steps:
         - { row: 1, column: 1, box: 0, xyxy: [61, 61, 131, 131] }
         - { row: 1, column: 1, box: 1, xyxy: [95, 95, 97, 97] }
         - { row: 4, column: 4, box: 0, xyxy: [143, 143, 433, 433] }
+        - { row: 4, column: 4, box: 1, xyxy: [287, 287, 289, 289] }
     maps: [C, coord]
     text: |
       The `coord` term compares centres as they are, but sizes by their **square roots**:
 
-      $$(x - \hat{x})^2 + (y - \hat{y})^2 + (\sqrt{w} - \sqrt{\hat{w}})^2 + (\sqrt{h} - \sqrt{\hat{h}})^2$$
+      $(x - \hat{x})^2 + (y - \hat{y})^2$
+      $\; + \; (\sqrt{w} - \sqrt{\hat{w}})^2 + (\sqrt{h} - \sqrt{\hat{h}})^2$
 
       One object is {{ start.box[0].w }} px wide and the other {{ start.box[1].w }} px. Each is predicted with the right
       centre, and {{ (start.cell(1, 1).box[0].w - start.box[0].w) | round }} px too large.
@@ -29,7 +31,7 @@ steps:
       their IoUs are {{ box[0].iou | max | round(2) }} and {{ box[1].iou | max | round(2) }}.
 
   - formerly: 04-square-roots/2
-    view: { cell: [4, 4] }
+    view: { cell: [4, 4], box: 0 }
     maps: [coord]
     tools: [predicted]
     text: >-

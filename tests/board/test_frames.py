@@ -58,6 +58,12 @@ def test_in_compare_the_inspector_explains_the_loss_that_was_clicked(clicked, lo
     assert ("½" in inspection.terms[-1].formula) == (loss == "v1-nilboy")
 
 
+def test_until_a_map_is_clicked_compare_explains_the_scenes_own_loss():
+    scene = example_scene().as_variant("v1-paper")
+    plain, clicked = (View(mode="compare", cell=(2, 3), map=name) for name in (None, "coord_paper"))
+    assert frame_of(scene, plain).drawing["inspection"] == frame_of(scene, clicked).drawing["inspection"]
+
+
 def test_compare_takes_any_two_variants():
     scene = example_scene("v8-best-points")
     first, second, _ = frame_of(scene, View(mode="compare", compared=("v8-yolo26", "v8-yolov10"))).rows
@@ -65,7 +71,7 @@ def test_compare_takes_any_two_variants():
     same_prediction = evaluate(scene.as_variant("v8-yolov10"), evaluate(scene).prediction)
     assert second.title.endswith(f" {same_prediction.total:.3f}")
     (table,) = frame_of(scene, View(mode="compare", compared=("v8", "v8-yolov10"))).rows[2].items
-    assert ["topk", "10", "1"] in [row[:3] for row in table.rows]
+    assert ["topk", "set to 10", "set to 1"] in [row[:3] for row in table.rows]
 
 
 def test_a_heading_names_what_was_turned_and_chosen():
@@ -149,3 +155,9 @@ def test_a_class_name_stays_text_in_the_report():
     assert "&lt;b&gt;x&lt;/b&gt;" in report
     assert "<b>x</b>" not in report
     assert "<script>y" not in report
+
+
+def test_the_arrows_on_two_boxes_are_those_of_the_chosen_loss():
+    apart = example_scene("two-boxes").replace(boxes=[{"xyxy": [0, 0, 40, 40]}, {"xyxy": [90, 90, 150, 150]}])
+    assert frame_of(apart, View(mode="overlap", map="IoU")).marks == []
+    assert "arrow" in [mark.kind for mark in frame_of(apart, View(mode="overlap")).marks]

@@ -86,5 +86,7 @@ def test_presenting_is_legible_and_needs_only_the_keyboard(page, app_url):
     for panel in page.locator(".yv-stage [data-map]").all():
         expect(panel).to_be_in_viewport(ratio=1)
     assert page.evaluate(SMALLEST_TEXT) >= 14
+    for table in page.locator(".yv-stage .yv-table:visible").all():
+        assert table.evaluate("(table) => table.scrollWidth <= table.clientWidth + 1")
     board.keys("Escape")
     expect(page.get_by_role("button", name="Examples")).to_be_visible()

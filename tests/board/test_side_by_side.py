@@ -39,6 +39,10 @@ def test_a_lost_object_is_crossed_out_and_named():
     assert dict(table.rows)["v4"].endswith("on 14×14")
 
 
+def test_a_variant_is_shown_under_its_own_name():
+    assert shown(example_scene("yolov10-one-point"))[0]["v8"].title.startswith("YOLOv10")
+
+
 def test_a_large_photo_is_compared_at_each_familys_own_size():
     boxes = [{"xyxy": [240, 240, 560, 560]}, {"xyxy": [320, 320, 640, 640]}]
     table = shown(Scene(width=1792, height=1792, boxes=boxes))[1]

@@ -14,7 +14,7 @@ from yolo_viz.io.plain_json import to_json
 from yolo_viz.lessons.cards import lesson_card, runs_descent
 from yolo_viz.lessons.checking import mistakes_in
 from yolo_viz.lessons.course import served_course
-from yolo_viz.lessons.facts import facts_at
+from yolo_viz.lessons.facts import after_descent, facts_at
 from yolo_viz.lessons.files import read_folder
 from yolo_viz.lessons.prose import elements, plain_text
 from yolo_viz.scene.view import View
@@ -58,6 +58,32 @@ def test_nothing_gives_an_answer_away_before_a_choice_or_while_it_is_held(write,
     for secret in ["Count again.", "Exactly one.", '"terms"']:
         assert secret in json.dumps(shown)
         assert secret not in json.dumps(hidden)
+
+
+def test_an_open_question_does_not_say_which_box_of_its_cell_is_responsible(write):
+    write(lesson(QUESTION + "\n  view: { cell: [2, 4] }"))
+    assert [place[:2] for place in reply(choice=0)["answering"]] == [[2, 4]]
+    assert reply(cell=[0, 0])["answering"] == []
+    assert "places" not in reply()
+
+
+def test_a_stray_box_is_pointed_out_while_it_keeps_a_task_from_being_done(write):
+    box = {"xyxy": [0, 0, 50, 50]}
+    write(lesson(TASK + f"check: box[0].row == 0\n  solution: {json.dumps({'boxes': [box]})}"))
+    low = {"xyxy": [0, 300, 50, 350]}
+    assert "began with" in plain_text(card_of({"boxes": [low, box]}).warning)
+    assert not card_of({"boxes": [low]}).warning
+    assert card_of({"boxes": [box, low]}).done
+
+
+def test_a_cost_fades_as_descent_lowers_it(write):
+    write(lesson("maps: [noobject]\n  tools: [descend]\n  text: a"))
+    step = served_course().step("mine", 0)
+    before, after = (
+        lesson_card(scene, frame_of(scene, View(lesson="mine")))[1][0].items[0]
+        for scene in (step.scene, after_descent(step.scene, 30))
+    )
+    assert after.high == before.high > 1.5 * after.values.max()
 
 
 def test_a_question_is_about_the_scene_that_it_was_asked_of(write):

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.board.driver import BoardDriver
+from tests.board.test_screens import touch
 from yolo_viz.lessons.course import served_course
 from yolo_viz.scene.examples import example_scene
 from yolo_viz.scene.links import link_text
@@ -143,6 +144,30 @@ def test_a_phone_has_large_targets_the_whole_table_and_each_step_from_its_start(
     buttons = phone.locator(".yv-card button:visible, .yv-turn button").all()
     assert len(buttons) >= 5
     assert min(min(button.bounding_box()[side] for side in ("width", "height")) for button in buttons) >= 44
+
+
+def test_a_finger_scrolls_over_empty_picture_and_a_drag_shows_both_the_picture_and_its_map(phone, app_url):
+    board = open_step(phone, app_url, "grid", 1)
+    board.screen = phone.context.new_cdp_session(phone)
+    board.press("Next")
+    top = board.picture.bounding_box()["y"]
+    touch(board, "touchStart", (261, 180))
+    for point in [(200, 250), (96, 352)]:
+        touch(board, "touchMove", point)
+    expect(phone.locator(".yv-outcome")).to_contain_text("Done")
+    expect(board.map("response")).to_be_in_viewport(ratio=1)
+    maps = phone.locator(".yv-maps").bounding_box()
+    assert maps["y"] + maps["height"] <= board.picture.bounding_box()["y"] == top
+    touch(board, "touchEnd")
+    board.settle()
+    top = board.picture.bounding_box()["y"]
+    for kind, y in [("touchStart", 200), ("touchMove", 150), ("touchMove", 100)]:
+        touch(board, kind, (400, y))
+    touch(board, "touchEnd")
+    phone.wait_for_function(
+        "(top) => document.querySelector('.yv-picture').getBoundingClientRect().y < top", arg=top
+    )
+    assert len(board.scene().boxes) == 1
 
 
 def test_detect_steps_by_key_and_follows_its_sliders_and_a_drag(page, app_url):

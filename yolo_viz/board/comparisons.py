@@ -15,7 +15,7 @@ from yolo_viz.scene.view import View
 @dataclass
 class Comparison:
     rows: list[Row]
-    clicked: Presenter  # of the loss whose map the view names. Its own focus has that map's plain name
+    clicked: Presenter  # of the map that the view names, or else of the scene's loss. Its focus has no suffix
 
 
 def compare(scene: Scene, prediction: list[np.ndarray], view: View) -> Comparison:
@@ -40,10 +40,11 @@ def compare(scene: Scene, prediction: list[np.ndarray], view: View) -> Compariso
     ]
     for left, right in zip(panels_of(rows[:1]), panels_of(rows[1:]), strict=True):
         left.high = right.high = float(max(left.values.max(), right.values.max())) or 1.0
-        right.name += suffix
+        right.name, right.symbol = right.name + suffix, ""  # the symbol stands just above
     if differences := _each_difference(first, second.scene):
         rows.append(Row("Each switch", [differences]))
-    return Comparison(rows, clicked=presenters[focus.map != view.map])
+    is_second = focus.map != view.map if view.map else scene.loss == losses[1]
+    return Comparison(rows, clicked=presenters[is_second])
 
 
 def _each_difference(start: Evaluation, goal: Scene) -> Table | None:
@@ -53,7 +54,7 @@ def _each_difference(start: Evaluation, goal: Scene) -> Table | None:
         for name, switch in family.switches.items()
         if (side := scene.switch_sides[name]) != (to := goal.switch_sides[name])
     ] + [
-        (name, str(value), str(to), {name: to})
+        (name, f"set to {value}", f"set to {to}", {name: to})
         for name, value in scene.options.items()
         if value != (to := goal.options[name])
     ]

@@ -83,9 +83,10 @@ def _nms(detection: Detection, upto: int | None) -> Stage:
     for rank, (victim, iou) in enumerate(zip(victims[:_MOST_BOXES], ious, strict=False)):
         label = f"{_letter(victim)} IoU {iou:.2f}" if rank < _MOST_LABELS else ""
         lit += [_box(boxes[victim], label, _WRONG), Mark("cross", boxes[victim, :4].tolist(), _WRONG)]
+    removed = {0: "no box", 1: "1 box"}.get(len(victims), f"{len(victims):,} boxes")
     caption = (
         f"Round {len(rounds)} of {len(detection.rounds)}: {_letter(winner)} has the best score left. "
-        f"Boxes of its class with an IoU above {detection.nms_iou:g} go: {len(victims) or 'none'}."
+        f"It removes {removed} of its class, at an IoU above {detection.nms_iou:g}."
     )
     table = _table(detection, boxes, {"NMS": list(fates)}, winner, [winner, *victims.tolist()])
     return Stage(caption, marks + lit, [], table)

@@ -31,7 +31,7 @@ def frame_of(scene: Scene, view: View) -> Frame:
     view = view.within(scene)
     if view.mode == "overlap":
         overlap = compare_overlaps(scene)
-        return Frame(view, overlap.rows(), overlap.marks(), overlap)
+        return Frame(view, overlap.rows(), overlap.marks(view.map), overlap)
     evaluation = evaluate(scene)
     presenter = inspected = present(evaluation, view)
     told: dict[str, Any] = {}

@@ -50,12 +50,15 @@ class Overlap:
             Row("Gradient", [table]),
         ]
 
-    def marks(self) -> list[Mark]:
+    def marks(self, chosen: str | None) -> list[Mark]:
+        """The parts and the pull of the loss whose map is chosen, or else of CIoU."""
+        name = chosen if chosen in _FORMULAS else "CIoU"
         true, predicted = self.scene.labels[:, :4]
         side, ciou = max(self.scene.width, self.scene.height), self.ciou
         enclosing = corners(ciou.enclosing)[0] * side
-        arrows = descent_arrows(predicted, self.gradients["CIoU"], side / 8, _COLOURS["CIoU"])
-        return ciou_marks(predicted, true, enclosing, ciou.iou[0], ciou.distance[0], ciou.v[0]) + arrows
+        parts = ciou_marks(predicted, true, enclosing, ciou.iou[0], ciou.distance[0], ciou.v[0])
+        arrows = descent_arrows(predicted, self.gradients[name], side / 8, _COLOURS[name])
+        return [mark for mark in parts if name != "IoU" or mark.kind == "area"] + arrows
 
     def _landscape(self, name: str) -> Panel:
         predicted, side = self.scene.labels[1, :4], max(self.scene.width, self.scene.height)

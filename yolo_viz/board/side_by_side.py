@@ -53,9 +53,11 @@ def _picture(scene: Scene, result: Evaluation, chosen: int | None) -> Picture:
         if not positives[index]
     ]
     count = sum(slots_in_cell.values())
+    loss = result.scene.loss
+    title = family.title if loss == family.default_loss else family.variants[loss].title
     coarsest = min(range(len(grids)), key=lambda scale: grids[scale].rows)
     return Picture(
-        f"{family.title}: {count} {family.slot if count == 1 else family.slots}",
+        f"{title}: {count} {'slot' if count == 1 else 'slots'}",
         marks,
         (grids[coarsest].rows, grids[coarsest].columns, *cell_sizes[coarsest].tolist()),
         note=f"{family.about} Here {result.scene.caption}, at {result.scene.width}×{result.scene.height} px.",

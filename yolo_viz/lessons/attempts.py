@@ -64,6 +64,12 @@ def strays(step: Step, scene: Scene) -> bool:
     )
 
 
+def miscounts(step: Step, scene: Scene) -> bool:
+    """Whether a box was added or deleted, where the solution does neither."""
+    solved = step.solution.get("boxes")
+    return isinstance(solved, list) and len(solved) == len(step.scene.boxes) != len(scene.boxes)
+
+
 def skips_descent(step: Step, scene: Scene) -> bool:
     return bool(step.solution.get("descend")) and scene.prediction == step.scene.prediction
 

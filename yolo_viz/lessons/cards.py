@@ -10,10 +10,10 @@ from pydantic import ValidationError
 
 from yolo_viz.board.frame import Frame
 from yolo_viz.lessons import templates
-from yolo_viz.lessons.attempts import skips_descent, strays, tried
+from yolo_viz.lessons.attempts import miscounts, skips_descent, strays, tried
 from yolo_viz.lessons.course import Place, served_course
 from yolo_viz.lessons.facts import Facts, facts_at, facts_of
-from yolo_viz.lessons.maps import chosen_rows, emptied
+from yolo_viz.lessons.maps import chosen_rows, emptied, on_scales_of
 from yolo_viz.lessons.model import Step
 from yolo_viz.lessons.prose import Element, Prose, as_text, prose
 from yolo_viz.lessons.templates import NoValueError, WritingError
@@ -24,6 +24,8 @@ from yolo_viz.scene.view import View
 
 _STRAYED = "You have changed something that this task is not about. Press **Reset**."
 _BOXES_GONE = "This step talks about boxes that are no longer there. Press **Reset**."
+_MISCOUNTED = "This task is about the boxes that it began with, and no others. Press **Reset**."
+_VERDICTS = ("total", "terms", "flags", "inspection", "marks", "detect", "places")
 
 
 @dataclass
@@ -116,6 +118,8 @@ class Filler:
         elif all(blank.right for blank in card.blanks) and not skips_descent(step, facts.scene):
             with self.at("check"):
                 card.done = not step.check or templates.holds(step.check, facts)
+            if not card.done and miscounts(step, facts.scene):
+                card.warning = prose(_MISCOUNTED)
         if not held:
             card.hint, card.solution = self.written(step.hint, facts, "hint"), self._solution()
 
@@ -171,11 +175,24 @@ def lesson_card(scene: Scene, frame: Frame, held: bool = False) -> tuple[Card, l
     try:
         with filler.at("maps"):
             rows = chosen_rows(step.maps or [], facts.frame)
+        if "descend" in step.tools:
+            rows = on_scales_of(facts.start.frame.rows, rows)
         card = filler.card(facts, view, held)
     except StepError as error:
         card = Card(prose(_excuse(error, scene, step)))
     unanswered = step.question and (held or view.choice is None)
     return card, emptied(rows) if unanswered else rows
+
+
+def without_verdicts(reply: dict[str, Any], view: View) -> dict[str, Any]:
+    """What may be sent while a question is open: nothing of the loss's that the picture does not show.
+
+    The picture draws each object's own predicted box, but all the boxes of the step's cell alike.
+    """
+    step = served_course().step(view.lesson, view.step)
+    drawn = reply.get("answering", []) if step.predicted and step.view.mode != "detect" else []
+    told = {name: value for name, value in reply.items() if name not in _VERDICTS}
+    return told | {"answering": [place for place in drawn if tuple(place[:2]) != step.view.cell]}
 
 
 def _excuse(error: StepError, scene: Scene, step: Step) -> str:

@@ -11,7 +11,7 @@ from yolo_viz.lessons.focal import balance_of
 from yolo_viz.lessons.templates import NoValueError
 from yolo_viz.lessons.yaml_files import nearest
 from yolo_viz.plots import palette
-from yolo_viz.plots.panels import Bars, Item, Panel, Row, Table
+from yolo_viz.plots.panels import Bars, Item, Panel, Row, Table, panels_of
 from yolo_viz.scene.view import View
 
 _MOST_CHANNELS = 100
@@ -101,6 +101,18 @@ def _in_rows(items: list[Item]) -> list[Row]:
     across = 2 if len(maps) == 4 else max(1, min(len(maps), 3))
     rows = [Row("", maps[start : start + across]) for start in range(0, len(maps), across)]
     return rows + [Row("", [replace(item, span=across)]) for item in items if isinstance(item, Table)]
+
+
+def on_scales_of(opening: list[Row], rows: list[Row]) -> list[Row]:
+    """No colour scale shrinks below the opening one, so that a cost which falls is seen to fade."""
+    highs = {panel.name: panel.high for panel in panels_of(opening) if panel.values.any()}
+
+    def scaled(item: Item) -> Item:
+        if not isinstance(item, Panel):
+            return item
+        return replace(item, high=max(item.high, highs.get(item.name, 0)))
+
+    return [Row(row.title, [scaled(item) for item in row.items]) for row in rows]
 
 
 def emptied(rows: list[Row]) -> list[Row]:

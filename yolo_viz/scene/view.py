@@ -40,6 +40,8 @@ class View(Focus):
 
     def caption(self, scene: Scene) -> str:
         """What the maps leave out of the total, to follow it in a heading."""
+        if self.mode == "detect":
+            return f"; all its boxes, at threshold {self.threshold:g} and NMS IoU {self.nms:g}"
         parts = []
         if self.object is not None:
             parts.append(f"#{self.object} {scene.classes[scene.boxes[self.object].class_index]}")

@@ -22,7 +22,7 @@ from yolo_viz.io.plain_json import to_json
 from yolo_viz.io.stored import Stored
 from yolo_viz.layouts.layout import parse_layout
 from yolo_viz.layouts.predictions import with_prediction_file
-from yolo_viz.lessons.cards import lesson_card, runs_descent
+from yolo_viz.lessons.cards import lesson_card, runs_descent, without_verdicts
 from yolo_viz.lessons.look_ahead import look_ahead
 from yolo_viz.networks.shipped import check_fits
 from yolo_viz.plots.heatmaps import heatmap_fields
@@ -36,7 +36,6 @@ from yolo_viz.worker.lanes import Lane
 from yolo_viz.worker.opening import opened
 
 _LIGHT_VALUES = 60_000  # a scene of this weight takes a few milliseconds
-_VERDICTS = ("total", "terms", "flags", "inspection", "marks", "detect")  # they could answer a question
 
 
 class Request(Stored):
@@ -91,7 +90,7 @@ def _frame(request: Request, _: Path) -> dict[str, Any]:
         reply["card"], reply["rows"] = lesson_card(scene, frame, request.held)
         look_ahead(frame.view)
         if reply["card"].choices and not reply["card"].done:
-            reply = {name: value for name, value in reply.items() if name not in _VERDICTS}
+            reply = without_verdicts(reply, frame.view)
     return reply
 
 

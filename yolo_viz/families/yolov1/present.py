@@ -81,13 +81,13 @@ class V1Presenter(Presenter):
                 symbol="(C − Ĉ)²",
             ),
             self.term_panel(
-                "noobject", self._noobject_costs(), "Confidence where it should be 0.", symbol="λnoobj"
+                "noobject", self._noobject_costs(), "Confidence where it should be 0.", symbol="(0 − Ĉ)²"
             ),
             self.term_panel(
                 "coord",
                 self._in_centre_cells(costs.coord),
                 "A responsible box's centre and root size.",
-                symbol="λcoord",
+                symbol="(b − b̂)²",
             ),
         ]
         return [

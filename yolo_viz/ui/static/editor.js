@@ -83,6 +83,7 @@ export function attachEditor(canvas, board) {
     const { boxes, held } = editable(board);
     const reach = (event.pointerType === "touch" ? 20 : 6) * unit();
     const grips = boxes.flatMap(([x0, y0, x1, y1], index) => {
+      if (board.editing === "predicted" && (board.view.box ?? index) !== index) return []; // it is not drawn
       if (x < x0 - reach || x > x1 + reach || y < y0 - reach || y > y1 + reach) return [];
       const [inX, inY] = [Math.min(reach, (x1 - x0) / 4), Math.min(reach, (y1 - y0) / 4)]; // a small box keeps a middle
       const edges = [x < x0 + inX, y < y0 + inY, x > x1 - inX, y > y1 - inY];
@@ -121,6 +122,12 @@ export function attachEditor(canvas, board) {
     };
   };
 
+  // A lesson is a page to scroll, and on a phone the picture is most of it. So there a finger that holds no box
+  // scrolls, unless it sets out sideways (see lesson.css).
+  canvas.addEventListener("touchmove", (event) => drag?.grip && event.cancelable && event.preventDefault(), {
+    passive: false,
+  });
+
   canvas.onpointermove = (event) => {
     const point = pointOf(event);
     if (!drag) {
@@ -131,6 +138,8 @@ export function attachEditor(canvas, board) {
     if (event.pointerId !== drag.pointer) return;
     const [dx, dy] = [point[0] - drag.start[0], point[1] - drag.start[1]];
     if (!board.dragging && (Math.hypot(dx, dy) < DRAG_STARTS_AT * unit() || !(drag.grip || mayAdd()))) return;
+    const scrolls = board.course && event.pointerType === "touch" && Math.abs(dy) >= Math.abs(dx);
+    if (!drag.grip && scrolls) return;
     board.dragging = true;
     if (drag.grip) {
       const { boxes, put } = editable(board);

@@ -61,7 +61,7 @@ export function buildLayout(root, board, { examples = [], startLessons }) {
       if (root.style.getPropertyValue("--aspect") !== aspect) root.style.setProperty("--aspect", aspect);
       root.classList.toggle("yv-presenting", board.presenting);
       root.classList.toggle("yv-bare", !board.hasCells);
-      root.querySelector(".yv-right").classList.toggle("yv-dragging", board.dragging);
+      keepMapsInSight(root, board);
       if (board.presenting !== wasPresenting) {
         [theme, wasPresenting] = [null, board.presenting];
         root.querySelector(".yv-picture canvas").focus({ preventScroll: true }); // the button that was pressed is gone
@@ -72,6 +72,19 @@ export function buildLayout(root, board, { examples = [], startLessons }) {
       if (root.ariaBusy !== busy) root.ariaBusy = busy;
     },
   };
+}
+
+// A phone pins the maps to the foot of the screen while they change. That would cover a picture which lies low on
+// the screen, so then a drag lifts them to the top.
+function keepMapsInSight(root, { dragging, playing, course }) {
+  const { classList, style } = root.querySelector(".yv-right");
+  classList.toggle("yv-live", dragging || playing);
+  if (classList.contains("yv-dragging") === dragging) return;
+  classList.toggle("yv-dragging", dragging);
+  style.removeProperty("--lift");
+  if (!dragging || !course) return;
+  const [picture, maps] = [".yv-picture", ".yv-maps"].map((name) => root.querySelector(name).getBoundingClientRect());
+  if (picture.bottom - maps.top > Math.max(0, maps.height - picture.top)) style.setProperty("--lift", `${-maps.top}px`);
 }
 
 // The controls of whichever view is open.

@@ -101,7 +101,7 @@ function cardPart(board, course) {
       if (element.style.height !== height) element.style.height = height;
       const page = String([course.place, course.ended]);
       if (shownPage && page !== shownPage) {
-        element.closest(".yv-screen").scrollIntoView({ block: "start" }); // on a phone, Next is far below the text
+        element.scrollIntoView({ block: "start" }); // on a phone, Next is far below the text
         element.scrollTop = 0;
       }
       shownPage = page;

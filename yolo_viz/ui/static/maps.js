@@ -115,6 +115,8 @@ export function mapsPart(board, rowsOf, { spare, isStage = false } = {}) {
       // Every measurement before any resizing, so that the browser lays the page out only once.
       if (everything) evenHeadings();
       if (everything) parts.map((part) => part.measure?.()).forEach((resize) => resize?.());
+      for (const table of everything ? element.querySelectorAll(".yv-table") : [])
+        table.classList.toggle("yv-cut", table.scrollWidth > table.clientWidth + 1);
       if (everything || led !== board.view.map) lead(items);
       led = board.view.map;
       const closeUp = closeUpsOf(items, theme);

@@ -58,20 +58,23 @@ export class Overlay {
     if (kind === "cross") this.line(`M${x0} ${y0}L${x1} ${y1}M${x0} ${y1}L${x1} ${y0}`, style);
     if (kind === "arrow") this.line(arrow(corners), style);
     if (kind === "dot") pen.path(circle(...centreOf(corners), radius), { fill: colour, stroke: theme.paper, alpha });
-    if (label) this.tag(label, kind === "box" ? x0 : x1 + 4, y1 + 2, colour);
+    if (label) this.#tags.push({ text: label, x: kind === "box" ? x0 : x1 + 4, y: y1 + 2, fill: colour, yields: true });
   }
 
-  // Tags stay inside the sheet, and move down a line or two rather than cover each other.
+  // Tags stay inside the sheet, and move down a line or two rather than cover each other. A mark's may also
+  // move up into its box, and is left out if there is still no room.
   finish() {
     const { pen, size, width, height } = this;
     const taken = [];
-    for (const { text, x, y, fill, align } of this.#tags) {
+    for (const { text, x, y, fill, align, yields } of this.#tags) {
       const style = { fill: inkOn(fill), size, bold: true };
       const [w, h] = [pen.widthOf(text, style) + 8, size + 4];
       const left = clamp(align === "right" ? x - w : x, 0, Math.max(0, width - w));
-      const places = [0, 1, 2, 3].map((lines) => clamp(y + lines * (h + 1), 0, height - h));
+      const moves = yields ? [0, 1, 2, 3, -1, -2, -3, -4] : [0, 1, 2, 3];
+      const places = moves.map((lines) => clamp(y + lines * (h + 1), 0, height - h));
       const free = (top) =>
         !taken.some((other) => left < other.left + other.w && other.left < left + w && Math.abs(top - other.top) < h);
+      if (yields && !places.some(free)) continue;
       const top = places.find(free) ?? places[0];
       taken.push({ left, top, w });
       pen.rect(left, top, w, h, { fill });

@@ -7,6 +7,7 @@
 //   advance(board, by)    takes a step forward or back, and says whether there was one to take
 //   draw(pen, board, overlay)   draws over the picture
 //   ownBoxes              it shows the predicted boxes in its own way
+//   manyLosses            it shows other losses too, so the total says whose it is
 //   legend                the picture's key, instead of the family's
 //   bare                  its picture is two boxes with no grid
 
@@ -31,6 +32,7 @@ export const MODES = {
     about: "Two versions of this loss, side by side",
     offered: (board) => variantsOf(board).length > 1,
     controls: comparedChoice,
+    manyLosses: true,
   },
   detect: DETECT,
   families: {
@@ -39,6 +41,7 @@ export const MODES = {
     about: "Which slots each family of losses trains for these boxes, side by side",
     offered: (board) => board.kind === "main",
     ownBoxes: true,
+    manyLosses: true,
     legend: {},
   },
   overlap: { heading: "From IoU to CIoU", bare: true },

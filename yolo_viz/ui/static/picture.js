@@ -106,7 +106,8 @@ function drawPredictions(overlay, board, hover) {
     overlay.pen.path(circle(...centreOf(corners), 3.5), { stroke: theme.ink, width: 1.5 });
     if (label) overlay.tag(label, corners[2] + 1, corners[3] - overlay.size - 4, theme.ink, "right");
   };
-  const opened = board.editing === "predicted" ? view.cell : (hover ?? (board.kind === "lesson" ? view.cell : null));
+  const looked = board.editing === "predicted" ? view.cell : (hover ?? (board.kind === "lesson" ? view.cell : null));
+  const opened = board.locked ? board.step.view.cell : looked; // a question's picture stays as it was asked
   const answering = new Map(frame?.answering?.toReversed().map(([row, column, box]) => [`${row},${column}`, box]));
   const crowded = answering.size > (view.object === null ? scene.boxes.length : 1);
   for (const [cell, box] of answering) {
