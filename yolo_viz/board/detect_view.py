@@ -133,6 +133,8 @@ def _curve(detection: Detection, upto: int | None) -> Stage:
     )
     mean = f"the mean AP of {len(curves)} classes" if len(curves) > 1 else "the AP of the only class"
     caption = f"{so_far}mAP is {mean_average_precision(curves):.3f}: {mean}. AP is the shaded area."
+    if len(shown) < len(curves):
+        caption += f" The curves of {len(shown)} classes are drawn."
     marks = _judged(detection, len(found))
     if newest is not None and len(found):
         marks.insert(0, Mark("area", found[-1, :4].tolist(), marks[-1].colour))

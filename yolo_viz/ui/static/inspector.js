@@ -2,11 +2,15 @@
 
 import { el, joined, labelled, numberInput, prose, region, select, setText, swatch } from "./dom.js";
 import { explained } from "./glossary.js";
+import { brief } from "./heatmap.js";
 import { mapsPart } from "./maps.js";
 
 const MOST_CLASS_FIELDS = 6;
 
 const inspectionOf = (board) => board.frame?.inspection;
+
+// A small cost must not read as none.
+const costText = (value) => (value && Math.abs(value) < 0.0005 ? brief(value) : (value?.toFixed(3) ?? "NaN"));
 
 export function inspectorPart(board) {
   const parts = [board.kind === "main" && byHandPart(board), termsPart(board), detailsPart(board), sourcesPart(board)];
@@ -68,7 +72,7 @@ export function termsPart(board) {
     const [shown, now] = [numbers[index], JSON.stringify([term.value, term.lines])];
     if (!shown || shown.text === now) return;
     shown.text = now;
-    setText(shown.value, term.value?.toFixed(3) ?? "NaN");
+    setText(shown.value, costText(term.value));
     shown.lines.replaceChildren(...term.lines.map((line) => el("span.yv-line", {}, prose(line))));
   };
   return joined(frame.element, [frame, { update: () => terms().forEach(fill) }]);
