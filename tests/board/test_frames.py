@@ -60,8 +60,7 @@ def test_in_compare_the_inspector_explains_the_loss_that_was_clicked(clicked, lo
 
 def test_until_a_map_is_clicked_compare_explains_the_scenes_own_loss():
     scene = example_scene().as_variant("v1-paper")
-    plain, clicked = (View(mode="compare", cell=(2, 3), map=name) for name in (None, "coord_paper"))
-    assert frame_of(scene, plain).drawing["inspection"] == frame_of(scene, clicked).drawing["inspection"]
+    assert frame_of(scene, View(mode="compare", cell=(2, 3))).drawing["inspection"].title == "v1-paper"
 
 
 def test_compare_takes_any_two_variants():

@@ -203,7 +203,7 @@ export class Board extends Shown {
 
   descend(steps) {
     this.#stepsWanted = Math.min(20, this.#stepsWanted + steps);
-    this.#refresh();
+    this.look({}); // so that the board is not settled until they are taken
   }
 
   play(playing) {
