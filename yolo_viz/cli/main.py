@@ -1,5 +1,6 @@
 """The list of subcommands, and the one place where bad input becomes exit status 2."""
 
+import gc
 import sys
 
 import typer
@@ -43,6 +44,7 @@ cli.command()(predict)
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     make_streams_safe()
     try:
         try:

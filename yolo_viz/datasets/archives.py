@@ -4,7 +4,6 @@ import contextlib
 import lzma
 import re
 import shutil
-import tarfile
 import tempfile
 import zipfile
 import zlib
@@ -86,6 +85,8 @@ def _open_zip(path: Path) -> zipfile.ZipFile:
 
 def _tar_as_zip(path: Path, encoding: str | None) -> zipfile.ZipFile:
     """A tar archive can be read only from its start, so it is copied into a zip in a nameless file."""
+    import tarfile  # few sets pay for this import
+
     archive = zipfile.ZipFile(tempfile.TemporaryFile(), "w")  # noqa: SIM115 (it goes when the set does)
     try:
         allowed = max(limits.ZIP_BYTES_AT_ANY_RATIO, limits.TAR_RATIO * path.stat().st_size)

@@ -4,16 +4,18 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
 
 from yolo_viz import limits
 from yolo_viz.datasets.findings import Finding, quoted
 from yolo_viz.datasets.sources import Files, UnreadableError
 from yolo_viz.datasets.written import CROWD, DIFFICULT
 from yolo_viz.errors import InputError
-from yolo_viz.io import pictures
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 # Why a picture is not fit to train on or to score, by the finding that shows it.
 _UNFIT = {
@@ -177,8 +179,10 @@ class Dataset:
         counts = np.bincount(self.box_images[chosen])
         return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
 
-    def open_image(self, image: LabelledImage, side: int = limits.PHOTO_SIDE_KEPT) -> Image.Image:
+    def open_image(self, image: LabelledImage, side: int = limits.PHOTO_SIDE_KEPT) -> "Image.Image":
         """The picture, upright, in RGB and at most `side` pixels a side."""
+        from yolo_viz.io import pictures  # an audit of plain JPEG files never needs Pillow
+
         try:
             return pictures.open_photo(self.files.read(image.key, limits.PHOTO_BYTES), image.key, side)[0]
         except UnreadableError as error:

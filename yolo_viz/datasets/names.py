@@ -37,7 +37,8 @@ def suffix(path: str) -> str:
 
 
 def is_image(path: str) -> bool:
-    return suffix(path) in IMAGE_SUFFIXES
+    point = path.rfind(".")
+    return path[point:].lower() in IMAGE_SUFFIXES and point > 0 and path[point - 1] != "/"
 
 
 def as_path(written: str) -> str:

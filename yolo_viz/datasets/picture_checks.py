@@ -12,12 +12,10 @@ from typing import NamedTuple
 
 import simplejpeg
 import xxhash
-from PIL import Image
 
 from yolo_viz import limits
 from yolo_viz.datasets.sources import Files, UnreadableError
 from yolo_viz.errors import InputError
-from yolo_viz.io import pictures
 
 _MOST_WORKERS = 8
 _WORTH_A_PROCESS = 2000  # pictures
@@ -96,11 +94,15 @@ def _check(files: Files, key: str) -> WholePicture | str:
         if not data:
             return "the file is empty"
         quick = _jpeg_size if data.startswith(b"\xff\xd8") else _png_size
-        return WholePicture(
-            quick(data) or pictures.open_photo(data, "", 32)[1], xxhash.xxh3_64_intdigest(data)
-        )
+        return WholePicture(quick(data) or _decoded_size(data), xxhash.xxh3_64_intdigest(data))
     except (UnreadableError, InputError) as error:
         return str(error).removeprefix(": ")
+
+
+def _decoded_size(data: bytes) -> tuple[int, int]:
+    from yolo_viz.io import pictures  # here and below: plain JPEG files never need Pillow
+
+    return pictures.open_photo(data, "", 32)[1]
 
 
 def _jpeg_size(data: bytes) -> tuple[int, int] | None:
@@ -119,6 +121,10 @@ def _jpeg_size(data: bytes) -> tuple[int, int] | None:
         return None
     if b"Exif\0" not in data and b"tiff:Orientation" not in data:
         return width, height
+    from PIL import Image
+
+    from yolo_viz.io import pictures
+
     try:
         return pictures.displayed_size(Image.open(io.BytesIO(data), formats=["JPEG"]))
     except (OSError, ValueError, SyntaxError):
@@ -127,6 +133,8 @@ def _jpeg_size(data: bytes) -> tuple[int, int] | None:
 
 def _png_size(data: bytes) -> tuple[int, int] | None:
     """A PNG's checksums show damage many times sooner than decoding would."""
+    from PIL import Image
+
     try:
         image = Image.open(io.BytesIO(data), formats=["PNG"])
         may_be_turned = b"eXIf" in data or any("exif" in key or "xmp" in key for key in image.info)

@@ -56,7 +56,8 @@ def read_dataset(
         if not files.pictures or not any(map(names.is_image, pictures)):
             raise InputError(f"{images}: not a folder or an archive with pictures in it")
     index = ImageIndex([name for name in pictures if names.is_image(name) and not _VOC_MASKS.search(name)])
-    others = [name for name in listed if not names.is_image(name)]
+    indexed = set(index.keys)
+    others = [name for name in listed if name not in indexed and not names.is_image(name)]
     reading, chosen = partial(progress, "Reading labels"), None
     with PictureChecks(files) as checks:
         if not only:

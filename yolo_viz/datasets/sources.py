@@ -100,7 +100,7 @@ def list_files(root: Path, encoding: str | None = None) -> tuple[Files, list[str
     names, findings = _walk(files) if root.is_dir() else ([], [])
     if not root.is_dir():
         files.archives = {"": root}
-    elif len({is_image(name) for name in names if not archives.is_archive(name)}) < 2:
+    elif not any(map(is_image, names)) or all(is_image(name) or archives.is_archive(name) for name in names):
         # Without both pictures and labels beside them, the archives in the folder are part of the set.
         packed = list(filter(archives.is_archive, names))
         for name in packed:

@@ -75,7 +75,12 @@ def enclosing(coordinates: Sequence[float]) -> Corners:
 def corners(values: Sequence[Any]) -> Corners:
     if len(values) != 4:
         raise ValueError(f"a box has 4 numbers, not {len(values)}")
-    x0, y0, x1, y1 = values
+    try:  # nearly every box, so it has a short way
+        x0, y0, x1, y1 = map(float, values)
+        if abs(x0) + abs(y0) + abs(x1) + abs(y1) < 1e15:
+            return x0, y0, x1, y1
+    except (TypeError, ValueError, OverflowError):
+        x0, y0, x1, y1 = values
     return number(x0), number(y0), number(x1), number(y1)
 
 

@@ -44,7 +44,7 @@ def _corners(element: Element) -> Corners:
         x, y, width, height = corners([box.findtext(tag) for tag in ("cx", "cy", "w", "h")])
         return turned(x, y, width, height, number(box.findtext("angle", "0")))
     if (box := element.find("bndbox")) is not None:
-        return corners([box.findtext(tag) for tag in ("xmin", "ymin", "xmax", "ymax")])
+        return corners(list(map(box.findtext, ("xmin", "ymin", "xmax", "ymax"))))
     if (polygon := element.find("polygon")) is not None:
         xs, ys = ([number(tag.text) for tag in polygon.iter() if tag.tag[0] == axis] for axis in "xy")
         return enclosing([value for point in zip(xs, ys, strict=False) for value in point])
