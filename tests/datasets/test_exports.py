@@ -12,6 +12,8 @@ KITTI = " 0.00 0 0.00 20 20 60 60 0 0 0 0 0 0 0\n"
 YAML = "train: images/train\nnames: [cat]\n"
 PETS = {"images/train/a.jpg": PHOTO, "labels/train/a.txt": ROW}
 PLOT = {"runs/train/labels.jpg": PHOTO}
+REGION = {"x": 10, "y": 20, "width": 20, "height": 40, "rectanglelabels": ["cat"]}
+FROM_STORAGE = {"result": [{"value": REGION}], "task": {"data": {"image": "s3://pets/a.jpg"}}}
 MASK = {"counts": [2020, *[40, 60] * 39, 40, 14040], "size": [100, 200]}
 
 
@@ -38,7 +40,10 @@ def in_folder(folder, files):
             "object",
         ),
         (PETS | PLOT | {"data.yaml": YAML.replace("train:", "Train:")}, "cat"),
+        ({"a.jpg": PHOTO, "1.json": json.dumps(FROM_STORAGE)}, "cat"),
         (in_folder("datasets/pets", PETS) | PLOT | {"data.yaml": "path: /home/me/old\n" + YAML}, "cat"),
+        (in_folder("pets", PETS) | PLOT | {"cfg/mine.yml": "path: /home/me/old\n" + YAML}, "cat"),
+        (in_folder("pets", PETS) | {"zoo.yaml": "path: zoo\n" + YAML, "pets/classes.txt": "dog"}, "dog"),
         (PETS | {"data.yaml": "train: images/train\nnc: 1\nnames: obj.names", "obj.names": "cat"}, "cat"),
         (
             PETS | {"labels/train/a.txt": ROW[:-1] + " 0.9" * 4, "data.yaml": YAML + "kpt_shape: (2, 2)"},

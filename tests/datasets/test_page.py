@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import re
 import shutil
@@ -5,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.uploaded_file_manager import DeletedFile, UploadedFileRec
+from streamlit.runtime.uploaded_file_manager import DeletedFile, UploadedFile, UploadedFileRec
 from streamlit.testing.v1 import AppTest
 
 from tests.datasets.sets import CASES, PHOTO, table, voc, write, zipped
@@ -16,6 +17,7 @@ from yolo_viz.families import FAMILIES
 from yolo_viz.runtime import launch
 from yolo_viz.runtime.paths import APP_ROOT
 from yolo_viz.ui import dataset_picker, upload_memory
+from yolo_viz.ui.labels.uploads import Uploads
 
 VIEWS = ("Summary", "Findings", "Gallery", "Round trip", "Plots", "Anchors")
 
@@ -108,6 +110,22 @@ def test_files_that_were_released_meanwhile_are_no_upload(monkeypatch):
     monkeypatch.setattr(dataset_picker.st, "session_state", {"picker": [DeletedFile("file")]})
     dataset_picker._save_upload("picker")
     assert list(dataset_picker.st.session_state) == ["picker"]
+
+
+def test_an_uploads_encoding_holds_while_files_are_added_and_not_for_the_next_set(monkeypatch):
+    def encoding_after(name, data):
+        file = UploadedFile(UploadedFileRec("file", name, "", data), None)
+        state.update({"picker": [file], "dataset_encoding/": "gbk"})
+        dataset_picker._save_upload("picker")
+        return state["dataset_encoding/"]
+
+    monkeypatch.setattr(dataset_picker.st, "session_state", state := {})
+    monkeypatch.setattr(dataset_picker, "visitor_id", lambda: "visitor")
+    monkeypatch.setattr(dataset_picker, "_uploads", uploads := Uploads())
+    with contextlib.closing(uploads):
+        assert encoding_after("a.jpg", PHOTO) is None
+        assert encoding_after("a.xml", voc().encode()) == "gbk"
+        assert encoding_after("set.zip", zipped({"a.jpg": PHOTO, "a.xml": voc()})) is None
 
 
 def test_a_saved_upload_leaves_streamlits_memory(monkeypatch):

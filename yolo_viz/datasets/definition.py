@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from yolo_viz.datasets import names
-from yolo_viz.datasets.class_lists import ClassList
+from yolo_viz.datasets.class_lists import ClassList, rank_as_class_list
 from yolo_viz.datasets.findings import Finding, quoted
 from yolo_viz.datasets.matching import ImageIndex
 
@@ -33,14 +33,17 @@ def find_definitions(
 ) -> list[Definition]:
     """Those that hold: the best, and its equals that define other pictures."""
     declaring = [item for item in class_lists if item.splits]
-    texts = [name for name in listed if names.suffix(name) == ".txt"] if declaring else []
+    if not declaring:
+        return []
+    texts = [name for name in listed if names.suffix(name) == ".txt"]
     places = _Places(index, texts, root_name)
-    chosen = _best([_define(item, places, index, lines) for item in declaring], texts)
-    # The set's folder may have been renamed. Only the usual file name is trusted that far.
+    if chosen := _best([_define(item, places, index, lines) for item in declaring], texts):
+        return chosen
+    # The set's folder may have been renamed. A data.yaml is trusted that far, and so is the only class list.
     places.needs_path = False
-    return chosen or _best(
-        [_define(item, places, index, lines) for item in declaring if not item.rank], texts
-    )
+    has_rival = len(class_lists) > 1 or any((rank_as_class_list(name) or 0) > 1 for name in listed)
+    trusted = [item for item in declaring if not item.rank or not has_rival]
+    return _best([_define(item, places, index, lines) for item in trusted], texts)
 
 
 def _best(found: list[Definition], texts: list[str]) -> list[Definition]:

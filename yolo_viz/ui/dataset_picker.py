@@ -25,6 +25,7 @@ EXAMPLE, UPLOAD, FOLDER = "Example", "Upload", "Folder"
 _ENCODINGS = ("gbk", "big5", "shift_jis", "euc_kr", "cp1250", "cp1251", "cp1252", "cp1254", "cp1256", "cp866")
 _ONE_ROW_UPLOADER = """<style>[class*="st-key-dataset_picker_"] [data-testid="stFileUploaderDropzone"] {
   flex-direction: row; align-items: center; padding: 0; min-height: 0; height: auto }</style>"""
+_UPLOAD_ENCODING = "dataset_encoding/"
 _readings, _uploads = Readings(), Uploads()
 
 
@@ -87,7 +88,9 @@ def _with_options(path: Path, is_folder: bool) -> Request:
     """They belong to one set, and are forgotten for the next."""
     offered = _offered(tuple(launch.data_folders()), True) if is_folder else {}
     own = st.session_state.get("dataset_folder") if is_folder else ""
-    with st.popover("Reading", icon=":material/tune:", key="dataset_options"):
+    chosen = [st.session_state.get(f"dataset_{name}/{own}") for name in ("encoding", "images")]
+    label = plain(", ".join(filter(None, chosen))[:40]) or "Reading"  # says what is folded away
+    with st.popover(label, icon=":material/tune:", key="dataset_options"):
         encoding = st.selectbox(
             "Encoding",
             _ENCODINGS,
@@ -143,6 +146,7 @@ def _pick_upload() -> Path | None:
 def _forget_upload() -> None:
     _uploads.set_aside(visitor_id())
     del st.session_state["dataset_path"]
+    st.session_state[_UPLOAD_ENCODING] = None
 
 
 def _save_upload(key: str) -> None:
@@ -154,7 +158,11 @@ def _save_upload(key: str) -> None:
     changes: dict[str, object] = {"dataset_uploads": state.get("dataset_uploads", 0) + 1}  # an empty picker
     try:
         named = [(file.name, file.getvalue()) for file in files]
-        changes["dataset_path"] = _uploads.save(visitor_id(), named, _current_upload()).path
+        earlier = _current_upload()
+        upload = _uploads.save(visitor_id(), named, earlier)
+        changes["dataset_path"] = upload.path
+        if not earlier or not earlier.sizes.keys() <= upload.sizes.keys():  # another set
+            changes[_UPLOAD_ENCODING] = None
     except InputError as error:
         changes["dataset_upload_error"] = str(error)
     state.update(changes)

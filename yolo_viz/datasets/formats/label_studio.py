@@ -25,7 +25,7 @@ Shape = dict[str, Any]
 
 
 def read(document: Document) -> LabelFile | None:
-    tasks = [as_dict(task) for task in as_list(document.json) or [document.json]]
+    tasks = [_as_task(as_dict(item)) for item in as_list(document.json) or [document.json]]
     if not any(("data" in task and _annotations(task) is not None) or _short_shapes(task) for task in tasks):
         return None
     entries, problems = [], []
@@ -45,6 +45,11 @@ def read(document: Document) -> LabelFile | None:
         for count, shape in enumerate(shapes or (), 1):
             _add(entry, shape, f"{place}, region {count}")
     return LabelFile(entries, normalised=True, problems=problems) if entries else None
+
+
+def _as_task(item: dict[str, Any]) -> dict[str, Any]:
+    """A target storage gets one annotation a file, with its task inside."""
+    return as_dict(item["task"]) | {"annotations": [item]} if {"task", "result"} <= set(item) else item
 
 
 def _annotations(task: dict[str, Any]) -> Any:
