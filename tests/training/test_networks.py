@@ -180,3 +180,9 @@ def test_a_backbones_folder_without_its_weights_says_what_to_do(tmp_path):
     (tmp_path / "model.safetensors").write_text("version https://git-lfs.github.com/spec/v1")
     with pytest.raises(InputError, match="is damaged"):
         resnet.load_backbone(model, str(tmp_path))
+
+
+@pytest.mark.parametrize(("network", "parameters"), [("small", 297_160), ("resnet18", 211_528)])
+def test_a_three_scale_v4_network_has_the_weights_of_released_checkpoints(network, parameters):
+    model = build_network(network, LossSettings(loss="v4-tiny", strides=[32, 16, 8]), (224, 224), 32)
+    assert (model if network == "small" else model.get_layer("head")).count_params() == parameters

@@ -19,7 +19,8 @@ _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.2
 
 def resnet_network(loss: LossSettings, size: tuple[int, int]) -> keras.Model:
     """Two models in a row, "backbone" and "head". The backbone is blank until `load_backbone` fills it."""
-    names = ("finest", "fine", "coarse")[-min(max(len(loss.grids), 2), 3) :]
+    has_finest = len(loss.grids) > 2 and loss.family.scales_interact
+    names = ("finest", "fine", "coarse")[0 if has_finest else 1 :]
     backbone = _backbone(size, len(names))
     features = [keras.Input(output.shape[1:]) for output in backbone.outputs]
     *finer, coarse = (

@@ -58,6 +58,8 @@ def heads(maps: list[Tensor], loss: LossSettings) -> list[Tensor]:
     *finer, x = maps
     predictions = {}
     for scale, grid in sorted(enumerate(loss.grids), key=lambda each: math.prod(each[1])):
+        if not loss.family.scales_interact:  # each is a detector of its own, so has a branch of its own
+            *finer, x = maps[-2:]
         if finer and math.prod(grid) > math.prod(x.shape[1:3]):
             fine = finer.pop()
             x = resized(convolution(x, f"narrow{scale}", fine.shape[-1], 1), fine.shape[1:3], f"up{scale}")
