@@ -47,7 +47,9 @@ def read_again(app):
 
 
 def test_the_pictures_share_no_css_class_with_the_board():
-    board = "".join(path.read_text(encoding="utf-8") for path in (APP_ROOT / "yolo_viz/ui").rglob("*.css"))
+    board = "".join(
+        path.read_text(encoding="utf-8") for path in (APP_ROOT / "yolo_viz/ui/static").glob("*.css")
+    )
     ours, theirs = (set(re.findall(r"\.(yv[\w-]+)", css)) for css in (STYLE, board))
     assert ours
     assert theirs
