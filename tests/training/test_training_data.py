@@ -137,11 +137,15 @@ def test_a_sets_own_validation_split_is_held_out_and_its_test_split_left_alone(t
 
 def test_a_copy_of_a_held_out_picture_is_not_trained_on_unless_nothing_else_is_left(tmp_path):
     write_set(tmp_path, SQUARE, {"train": 2, "val": 2})
-    for number, kept, said in ((0, {"train1.png"}, "1 leaked"), (1, names(train=2), "the same pictures")):
+    for number, kept, said in (
+        (0, {"train1.png"}, "1 picture left out: 1 also held out"),
+        (1, names(train=2), "the same pictures"),
+    ):
         copy = (tmp_path / f"images/val/val{number}.png").read_bytes()
         (tmp_path / f"images/train/train{number}.png").write_bytes(copy)
         assert split_names(tmp_path) == [kept, names(val=2)]
-        assert said in split_pictures(read_dataset(tmp_path), 0)[2]
+        data = load_data(RunSettings(dataset=str(tmp_path)))
+        assert said in (data.left_out or data.summary)
 
 
 def test_a_trainval_list_trains_on_both_and_scores_on_test(tmp_path):

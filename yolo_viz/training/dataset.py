@@ -19,7 +19,7 @@ from yolo_viz.networks.catalogue import NETWORKS, Size
 from yolo_viz.training.data import Data, Sample, frame_side, loss_settings
 from yolo_viz.training.framing import bar_colour, boxes_in, fitted_area, framed, jittered
 from yolo_viz.training.settings import RunSettings
-from yolo_viz.training.splitting import split_pictures, wanted_boxes
+from yolo_viz.training.splitting import leaked_count, split_pictures, wanted_boxes
 
 _KEPT_BYTES = 600 * 2**20  # of decoded pictures
 _SPARE = 1.5  # times the size that a picture is needed in, so that zooming does not blur it
@@ -47,15 +47,15 @@ def dataset_data(settings: RunSettings, dataset: Dataset) -> Data:
         most_objects=int(np.diff(dataset.starts)[training].max()),
         kept_bytes=min(int(len(dataset.keys) * 4 * math.prod(size) * _SPARE**2), _KEPT_BYTES),
         resize="letterbox",
-        left_out=left_out(dataset),
+        left_out=left_out(dataset, leaked_count(dataset, training, held_out)),
         labels_digest=labels_digest(dataset),
         pictures_digest=pictures_digest(dataset),
     )
 
 
-def left_out(dataset: Dataset) -> str:
-    """Training on them would teach the network that their objects are background."""
-    counts = Counter(dataset.unfit.values())
+def left_out(dataset: Dataset, leaked: int = 0) -> str:
+    """Training on them would teach the network that their objects are background, or flatter its score."""
+    counts = Counter(dataset.unfit.values()) + Counter({"also held out": leaked})
     causes = ", ".join(f"{count:,} {cause}" for cause, count in counts.most_common())
     return f"{counts.total():,} picture{'s' * (counts.total() > 1)} left out: {causes}" if counts else ""
 

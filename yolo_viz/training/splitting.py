@@ -30,11 +30,16 @@ def split_pictures(dataset: Dataset, seed: int) -> tuple[list[int], list[int], s
     # Training on a copy of a held-out picture would flatter the score.
     is_copy = np.isin(dataset.digests, dataset.digests[held_out])
     unseen = [index for index in training if not is_copy[index]]
-    if len(unseen) == len(training):
-        return training, held_out, rule
     if not box_counts[unseen].any():
         return training, held_out, f"{rule}, though the same pictures are trained on"
-    return unseen, held_out, f"{rule}, with {len(training) - len(unseen):,} leaked into training left out"
+    return unseen, held_out, rule
+
+
+def leaked_count(dataset: Dataset, training: list[int], held_out: list[int]) -> int:
+    """How many pictures are not trained on only because they are copies of held-out ones."""
+    copies = np.flatnonzero(dataset.fit & np.isin(dataset.digests, dataset.digests[held_out]))
+    unused = set(copies.tolist()).difference(training, held_out)
+    return sum(dataset.splits[index] not in ("val", "test") for index in unused)
 
 
 def _split(dataset: Dataset, box_counts: np.ndarray, seed: int) -> tuple[list[int], list[int], str]:
