@@ -78,8 +78,8 @@ steps:
   - scene: three-shapes
     change: { loss: v1-paper }
     view: { mode: families }
-    maps: [picture, table]
+    maps: [picture]
     text: >-
       Here is one scene under every loss that you have met. A square is a cell that learns an object. YOLOv1 and YOLOv3
       give each object one slot at most, and the later ones give it many. Drag a box, make it tiny, or put it on top of
-      another, and see which loss loses it. On the Loss page this view is **Five YOLOs**.
+      another, and see where it is crossed out as lost. On the Loss page this view is **Five YOLOs**.

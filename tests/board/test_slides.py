@@ -36,7 +36,7 @@ def words_of(slide):
 
 def assert_holds_the_screens_words(board):
     shown = board.page.locator(".yv-main .yv-right").evaluate(
-        """(maps) => [...maps.querySelectorAll(".yv-row-title, .yv-heading > *, .yv-table, .yv-warnings, .yv-equation")]
+        """(maps) => [...maps.querySelectorAll(".yv-row-title, .yv-heading > *, .yv-table, .yv-warnings, .yv-equation, .yv-detect-caption")]
              .filter((part) => part.checkVisibility()).map((part) => part.innerText).join(" ")"""  # noqa: E501
     )
     slide = slide_of(board)
@@ -68,6 +68,10 @@ def test_a_slide_names_its_loss_and_holds_every_word_and_number_of_the_screen(pa
     for name in ["three-scales", "v8-no-overlap"]:
         board.open(example_scene(name))
         assert_holds_the_screens_words(board)
+    board.press("Detect", "AP")
+    text = " ".join(words_of(assert_holds_the_screens_words(board)))
+    assert "at threshold 0.2 and NMS IoU 0.45" in text
+    assert "stride" not in text
 
 
 def test_a_wide_scenes_maps_stay_wide(page, app_url):

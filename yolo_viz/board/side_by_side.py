@@ -14,7 +14,7 @@ from yolo_viz.scene.model import Scene
 
 _ACROSS = 3
 _MOST_OBJECTS_LISTED = 6
-_NOTE = "A square is a cell that learns the object; each of its slots that does makes it darker."
+_NOTE = "A square is a cell that learns the object; each of its slots that does makes it bolder."
 
 
 def side_by_side(own: Evaluation, chosen: int | None) -> list[Row]:

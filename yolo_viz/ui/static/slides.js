@@ -9,7 +9,10 @@ import { trace } from "./tracing.js";
 
 export async function slide(board, beside, format) {
   const still = board.stilled();
-  const parts = [captionPart(still), stageParts(still), !board.course && detailsPart(still)];
+  const said = (board.step?.tools.includes("rounds") ?? true) && board.frame.detect?.caption;
+  const controls = said && joined(el("p.yv-detect-caption", {}, said), []);
+  const hasDetails = !board.course && !board.mode.ownBoxes; // those are of one cell, which such a view is not about
+  const parts = [captionPart(still), stageParts(still, { controls }), hasDetails && detailsPart(still)];
   const sheet = el(
     ".yv.yv-slide",
     { inert: true },
