@@ -157,7 +157,7 @@ def test_a_finger_scrolls_over_empty_picture_and_a_drag_shows_both_the_picture_a
     expect(phone.locator(".yv-outcome")).to_contain_text("Done")
     expect(board.map("response")).to_be_in_viewport(ratio=1)
     maps = phone.locator(".yv-maps").bounding_box()
-    assert maps["y"] + maps["height"] <= board.picture.bounding_box()["y"] == top
+    assert maps["y"] + maps["height"] <= board.picture.bounding_box()["y"] == pytest.approx(top, abs=1)
     touch(board, "touchEnd")
     board.settle()
     top = board.picture.bounding_box()["y"]

@@ -131,7 +131,7 @@ function totalPart(board) {
       const { terms: known } = board.familyOf(board.framed.scene);
       const { strides, loss } = board.framed.scene;
       const isPlain = frame.caption === loss && !board.mode.manyLosses;
-      const turned = isPlain || board.isStilled || board.presenting ? "" : `, for ${frame.caption}`;
+      const turned = isPlain || board.presenting ? "" : `, for ${frame.caption}`;
       const remark = (strides?.length > 1 ? ", over all scales" : "") + turned;
       if (names !== Object.keys(frame.terms) + remark) {
         [names, values] = [Object.keys(frame.terms) + remark, Object.keys(frame.terms).map(() => el("span"))];
