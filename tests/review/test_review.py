@@ -63,6 +63,16 @@ def test_one_picture_is_enough_to_review(tmp_path):
     assert named(review_dataset(dataset, saved(tmp_path / "p.json", found))) == [("loose-box", 0)]
 
 
+def test_the_second_box_on_one_object_is_not_said_to_be_on_nothing(tmp_path):
+    rows = true_rows()
+    rows[2].append((rows[2][0][0] - 1, *rows[2][0][1:]))
+    [doubled] = review_dataset(
+        yolo_set(tmp_path / "set", rows), saved(tmp_path / "p.json", results())
+    ).findings
+    assert (doubled.code, doubled.box) == ("stray-box", 3)
+    assert "no separate object" in doubled.cause
+
+
 def test_a_class_that_the_model_never_gets_right_is_the_models_fault(spoilt, tmp_path):
     review = review_dataset(spoilt, saved(tmp_path / "p.json", results(category_id=lambda own: min(own, 1))))
     assert review.counts.get("wrong-class", 0) <= 1
@@ -71,7 +81,7 @@ def test_a_class_that_the_model_never_gets_right_is_the_models_fault(spoilt, tmp
 def test_pictures_that_the_model_was_not_shown_are_not_judged(spoilt, tmp_path):
     review = review_dataset(spoilt, saved(tmp_path / "p.json", results()[:18]))
     assert named(review) == [("missing-box", 3), ("wrong-class", 5)]
-    assert review.headline == "2 suspects in 6 of 30 images"
+    assert review.headline == "2 suspects after looking at 6 of 30 images"
 
 
 def coco_set(folder, crowd_over=None):
@@ -167,7 +177,7 @@ def test_from_the_shell_accepted_suggestions_mend_the_set(spoilt, tmp_path):
     options = ["--predictions", saved(tmp_path / "p.json", results())]
     listed = run("review", spoilt.source, *options, "--html", tmp_path / "r.html").output
     assert "model-labelled" in listed
-    assert "4 suspects in 30 images" in listed
+    assert "4 suspects after looking at 30 images" in listed
     assert (tmp_path / "r.html").read_text(encoding="utf-8").count("<img") == 8
     fields = json.loads(run("review", spoilt.source, *options, "--json").stdout)
     audited = json.loads(run("audit", example_dataset().source, "--json").stdout)["findings"][0]

@@ -78,7 +78,7 @@ class Review:
     def headline(self) -> str:
         scored, total = len(self.predictions.images), len(self.dataset.keys)
         images = f"{scored:,} of " * (scored < total) + counted(total, "image")
-        return f"{counted(len(self.suspects), 'suspect')} in {images}"
+        return f"{counted(len(self.suspects), 'suspect')} after looking at {images}"
 
     @property
     def basis(self) -> str:
@@ -121,6 +121,8 @@ class Review:
         now: Box | None = seen
         if code == "stray-box":
             now, cause = None, "the model sees nothing there"
+            if pairs.covered[row]:
+                cause = "the model sees no separate object for this box"
         elif code == "loose-box":
             now = seen if self._scores["wrong-class"][row] >= _ALSO_LOOSE else seen._replace(label=was.label)
             cause = f"{sees}, and its box has IoU {pairs.iou[row]:.2f} with this one"
