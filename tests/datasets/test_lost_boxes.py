@@ -151,3 +151,7 @@ def test_anchors_follow_the_familys_scales_and_test():
     assert score.best_possible_recall == 1 > default.best_possible_recall
     with pytest.raises(InputError, match="v8 has no anchors"):
         fit_anchors(dataset, loss="v8")
+
+
+def test_without_a_size_a_loss_is_judged_at_the_size_that_people_train_it_at():
+    assert [LossSetup.of(name).side for name in ("v3", "v5", "v8")] == [416, 640, 640]

@@ -60,7 +60,7 @@ class LossSetup:
             raise InputError(f"{name} takes its grids from the input's size, so give a size and no grid")
         setup = cls(
             name,
-            side or family.image_size,
+            side or family.usual_input or family.image_size,
             resize or ("stretch" if stretches else "letterbox"),
             cls.grid if grid is None and stretches else grid,
             tuple(sorted(item for item in (switches or {}).items() if item not in usual.items())),

@@ -71,6 +71,7 @@ class Family(ABC):
     # "cells": one scale, `grid` cells a side, stretched with the image. "strides": square cells, in pixels.
     grid_kind: Literal["cells", "strides"] = "strides"
     image_size: int  # the default width and height
+    usual_input: int | None = None  # what people train it at, if that is too large for the board
     slot: str = "anchor"  # what it calls one of a cell's predictors
     slots: str = "anchors"
     has_confidence = True

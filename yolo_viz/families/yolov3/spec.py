@@ -45,6 +45,7 @@ class YoloV3(Family):
     options = Options
 
     image_size = 160
+    usual_input = 416
     legend = {"dashed": "predicted box (of the chosen object or cell)", "dotted": "anchor"}
     glossary = {
         "slot": "One anchor of one cell of one scale. It predicts one box.",

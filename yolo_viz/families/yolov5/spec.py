@@ -49,6 +49,7 @@ class YoloV5(Family):
     options = Options
 
     image_size = 160
+    usual_input = 640
     has_ciou = True
     legend = {"dashed": "predicted box (of the chosen object or cell)", "dotted": "anchor"}
     glossary = {

@@ -78,6 +78,7 @@ class YoloV8(Family):
     options = Options
 
     image_size = 160
+    usual_input = 640
     slot, slots = "point", "points"
     has_confidence = False
     has_ciou = True
