@@ -56,10 +56,11 @@ def _picture(scene: Scene, result: Evaluation, chosen: int | None) -> Picture:
     loss = result.scene.loss
     title = family.title if loss == family.default_loss else family.variants[loss].title
     coarsest = min(range(len(grids)), key=lambda scale: grids[scale].rows)
+    cell_width, cell_height = cell_sizes[coarsest].tolist()
     return Picture(
         f"{title}: {count} {'slot' if count == 1 else 'slots'}",
         marks,
-        (grids[coarsest].rows, grids[coarsest].columns, *cell_sizes[coarsest].tolist()),
+        (grids[coarsest].rows, grids[coarsest].columns, cell_width, cell_height),
         note=f"{family.about} Here {result.scene.caption}, at {result.scene.width}×{result.scene.height} px.",
     )
 
