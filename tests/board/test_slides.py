@@ -1,6 +1,5 @@
 """A saved slide says what the screen says."""
 
-import itertools
 from xml.etree import ElementTree
 
 from PIL import Image
@@ -28,6 +27,11 @@ def slide_of(board):
     path = board.download("Picture and maps (.svg)")
     assert board.page.evaluate(MISPLACED, path.read_text()) == []
     return ElementTree.parse(path).getroot()
+
+
+def sheets_of(slide):
+    """The picture and the maps, without their colour scales."""
+    return [sheet for sheet in slide.iterfind(f"{SVG}svg") if float(sheet.get("width")) > 10]
 
 
 def words_of(slide):
@@ -62,8 +66,7 @@ def test_a_slide_names_its_loss_and_holds_every_word_and_number_of_the_screen(pa
     board.open(example_scene("anchors").replace(loss="v4-tiny"))
     board.press("14×14")
     slide = assert_holds_the_screens_words(board)
-    first_map = next(itertools.islice(slide.iterfind(f"{SVG}svg"), 1, None))
-    assert len(words_of(first_map)) == 9  # three objects' IoU with three anchors
+    assert len(words_of(sheets_of(slide)[1])) == 9  # three objects' IoU with three anchors
 
     for name in ["three-scales", "v8-no-overlap"]:
         board.open(example_scene(name))
@@ -77,6 +80,6 @@ def test_a_slide_names_its_loss_and_holds_every_word_and_number_of_the_screen(pa
 def test_a_wide_scenes_maps_stay_wide(page, app_url):
     board = BoardDriver(page, app_url)
     board.open(example_scene("luoyi-captcha-anchors"))
-    sheets = [sheet for sheet in slide_of(board).iterfind(f"{SVG}svg") if float(sheet.get("width")) > 10]
-    assert len(sheets) == 11  # the picture and ten maps, without their colour scales
+    sheets = sheets_of(slide_of(board))
+    assert len(sheets) == 11
     assert all(float(sheet.get("width")) > 1.5 * float(sheet.get("height")) for sheet in sheets)

@@ -97,7 +97,8 @@ function drawSideLabels(pen, cells, theme, width, height) {
     const lines = cell.filter((value) => value !== 0).map(brief);
     const [wide, high] = [Math.max(...lines.map((line) => pen.widthOf(line, style))) + 3, lines.length * style.size];
     const top = Math.max(1, Math.min(y + (h - high) / 2, height - high - 1));
-    const place = [x + w + 2, x - wide - 1].map((left) => ({ x: left, y: top, w: wide, h: high })).find(isFree);
+    // Clear of the inspected cell's frame, which would hide a decimal point.
+    const place = [x + w + 4, x - wide - 2].map((left) => ({ x: left, y: top, w: wide, h: high })).find(isFree);
     if (place) taken.push(place);
     return place && { ...place, lines };
   });
