@@ -1,4 +1,4 @@
-"""Record docs/demo.gif and docs/screenshot.png from the running app: `python -m scripts.record_demo`."""
+"""Record docs/demo.gif from the running app: `python -m scripts.record_demo`."""
 
 import io
 import tempfile
@@ -9,7 +9,11 @@ from playwright.sync_api import sync_playwright
 from tests.board.driver import BoardDriver
 from tests.browser import ROOT, launch_chromium, running_app
 
-DRAGS = [((14, 14), (120, 150), 8), ((240, 120), (330, 120), 8), ((420, 392), (350, 440), 6)]
+DRAGS = [
+    ("Maps", (14, 14), (120, 150), 7),
+    ("Maps", (240, 120), (330, 120), 7),
+    ("Five YOLOs", (330, 120), (250, 150), 7),
+]
 POINTER = [(0, 0), (0, 22), (6, 17), (15, 16)]
 
 
@@ -18,8 +22,8 @@ def main() -> None:
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder, running_app(folder) as app:
         page = launch_chromium(playwright).new_page(viewport={"width": 1366, "height": 768})
         board = BoardDriver(page, app.url)
-        page.screenshot(path=ROOT / "docs" / "screenshot.png")
-        for start, end, steps in DRAGS:
+        for view, start, end, steps in DRAGS:
+            board.press(view)
             for step in range(steps + 1):
                 x, y = board.at(*(a + (b - a) * step / steps for a, b in zip(start, end, strict=True)))
                 page.mouse.move(x, y)
@@ -28,7 +32,7 @@ def main() -> None:
                 board.settle()
                 frame = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
                 ImageDraw.Draw(frame).polygon([(x + dx, y + dy) for dx, dy in POINTER], "black", "white")
-                frames.append((frame.crop((8, 8, 1358, 654)), 700 if step in (0, steps) else 130))
+                frames.append((frame.crop((8, 8, 1358, 690)), 700 if step in (0, steps) else 130))
             page.mouse.up()
     first, *rest = (frame.quantize(255) for frame, _ in frames)
     durations = [duration for _, duration in frames]

@@ -18,6 +18,7 @@ def built_wheel(folder):
     return next(folder.glob("*.whl"))
 
 
+@pytest.mark.slow
 def test_the_wheel_depends_on_the_runtime_requirements_only(tmp_path):
     with zipfile.ZipFile(built_wheel(tmp_path)) as wheel:
         metadata = wheel.read(next(name for name in wheel.namelist() if name.endswith("METADATA"))).decode()
@@ -48,7 +49,9 @@ def test_the_installed_app_works(source, tmp_path, page):
         board = BoardDriver(page, f"{app.url}/lessons")  # a cold deep link
         expect(page.locator(".yv-card")).to_contain_text("7×7 grid")
         page.get_by_role("link", name="Loss").click()
-        page.get_by_label("Prediction", exact=True).select_option(label="trained model")
+        board.press("Prediction")
+        board.choose("Source of the prediction", "trained model")
+        board.keys("Escape")
         assert float(board.total) > 0
         expect(page.get_by_role("alert")).to_be_empty()
         board.press("Examples", "only installed")

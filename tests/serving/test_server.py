@@ -95,10 +95,10 @@ def test_light_edits_overtake_heavy_scenes_and_one_visitor_cannot_pile_them_up(a
         ("frame", b'{"view": {"mode": "overlap"}}', "exactly two boxes"),
         ("frame", b'{"steps": 1000000}', "steps"),
         ("frame", b'{"scene": {"grid": 5, "recipe": {"source": "model"}}}', "7"),
-        ("resize", b'{"scene": {"loss": "v4-tiny"}, "size": [9000, 9000]}', "the limit is 80"),
+        ("change", b'{"scene": {"loss": "v4-tiny"}, "change": {"width": 9000}}', "the limit is 80"),
         (
-            "other-family",
-            b'{"scene": {"width": 60000, "boxes": [{"xyxy": [0, 0, 0.001, 0.001]}]}}',
+            "change",
+            b'{"scene": {"width": 60000, "boxes": [{"xyxy": [0, 0, 0.001, 0.001]}]}, "change": {"width": 9}}',
             "the box is 0 wide",
         ),
         ("open-link", b"1.abc", "damaged"),
@@ -266,10 +266,14 @@ def test_behind_a_proxy_that_strips_its_prefix_as_jupyterhub_does(app_url, page,
     with nginx(tmp_path, site) as port:
         board = BoardDriver(page, f"http://127.0.0.1:{port}/user/ada/proxy/8501/anchors")
         expect(page.locator('[data-map="liable"]')).to_be_visible()
+        page.get_by_role("link", name="Lessons").click()
+        page.get_by_test_id("start-class").click()
+        page.goto(page.get_by_test_id("join-link").get_attribute("href"))
+        expect(page.get_by_test_id("student-name")).to_be_visible()
         page.get_by_role("link", name="Loss").click()
-        expect(page.locator('[data-map="no_I"]')).to_be_visible()
+        expect(page.locator('[data-map="liable"]')).to_be_visible()
         board.drag((10, 10), (60, 60))
-        assert len(board.scene().boxes) == 4
+        assert len(board.scene().boxes) == len(example_scene("anchors").boxes) + 1
 
 
 def test_tensorflow_stays_out_of_the_server_on_every_page(servers, page):
