@@ -28,7 +28,7 @@ def post(port: int, cookie: str, path: str, fields: dict[str, Any]) -> Any:
             if response.status == 200:
                 return json.load(response)
             assert response.status == 503, response.read()
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             pass
         finally:
             connection.close()

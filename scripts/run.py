@@ -13,7 +13,6 @@ import signal
 import subprocess
 import sys
 import sysconfig
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -35,15 +34,19 @@ COMMANDS = {
 }
 PARTS = {"app": ["-e", "."], "gpu": ["-e", ".[gpu]"], "tools": ["-r", "requirements.txt"]}
 
-# Where TensorFlow has a wheel.
-OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
+# Where TensorFlow has a wheel. The version is the newest Python that it is built for.
+VERSION = (ROOT / ".python-version").read_text().strip()
 MACHINES = {"linux": ("x86_64", "aarch64"), "darwin": ("arm64",), "win32": ("amd64",)}
+IS_RIGHT_VERSION = f"import sys; sys.exit('%d.%d' % sys.version_info[:2] != '{VERSION}')"
 
 
-def why_no_tensorflow(version, system, machine):
-    if not OLDEST_PYTHON <= version <= NEWEST_PYTHON:
-        wanted = "{}.{} to {}.{}".format(*OLDEST_PYTHON, *NEWEST_PYTHON)
-        return "yolo-viz and TensorFlow need Python {}, and this is {}.{}.".format(wanted, *version)
+def right_python():
+    """A command that starts the Python we need, whichever one started this script. None if there is none."""
+    commands = [sys.executable], [f"python{VERSION}"], ["py", f"-{VERSION}"]
+    return next((command for command in commands if succeeds([*command, "-c", IS_RIGHT_VERSION])), None)
+
+
+def why_no_tensorflow(system, machine):
     if machine not in MACHINES.get(system, ()):
         return (
             f"TensorFlow has no build for this Python ({system}, {machine}). It runs on 64-bit Linux, "
@@ -65,7 +68,7 @@ def has_nvidia_driver():
 
 def succeeds(command):
     try:
-        return subprocess.run(command, capture_output=True, timeout=60).returncode == 0
+        return subprocess.run(command, cwd=ROOT, capture_output=True, timeout=60).returncode == 0
     except (OSError, subprocess.TimeoutExpired):
         return False
 
@@ -82,15 +85,26 @@ def installed(part, notice):
     return True
 
 
+def create_environment():
+    python = right_python()
+    if not python:
+        sys.exit(
+            f"yolo-viz needs Python {VERSION}, the newest that TensorFlow is built for, and this is "
+            f"{platform.python_version()}. Install {VERSION} beside it, and run this again."
+        )
+    if subprocess.call([*python, "-m", "venv", "--clear", ENVIRONMENT], cwd=ROOT):
+        sys.exit("The virtual environment could not be made; Python says why above.")
+
+
 def set_up(name):
-    is_new = not (ENVIRONMENT / "installed-app").exists() and not succeeds([PYTHON, "-m", "pip", "--version"])
+    is_new = not succeeds([PYTHON, "-c", f"import pip; {IS_RIGHT_VERSION}"])
+    if is_new:
+        create_environment()
     try:
-        if is_new or not PYTHON.exists():  # its Python may have been upgraded away
-            venv.create(ENVIRONMENT, clear=True, with_pip=True)
         if not installed("app", "Installing into .venv. TensorFlow is large, so this takes a few minutes."):
             sys.exit("The installation failed; pip says why above.")
     except BaseException:
-        if is_new:  # or a second try, perhaps with another Python, would use the broken one
+        if is_new:  # leave no half-filled one behind
             shutil.rmtree(ENVIRONMENT, ignore_errors=True)
         raise
     if name != "app":
@@ -106,7 +120,7 @@ def set_up(name):
 def main():
     if len(sys.argv) < 2 or sys.argv[1] not in COMMANDS:
         sys.exit(__doc__)
-    reason = why_no_tensorflow(sys.version_info[:2], sys.platform, python_machine())
+    reason = why_no_tensorflow(sys.platform, python_machine())
     if reason:
         sys.exit(reason)
     name, options = sys.argv[1], sys.argv[2:]

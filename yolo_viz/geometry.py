@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 def cell_index(position: np.ndarray, cells: ArrayLike) -> np.ndarray:
     """The cell that holds a position counted in cells. Outside the grid, the nearest cell."""
-    return np.clip(np.floor(position), 0, np.subtract(cells, 1)).astype(np.int64)
+    return np.clip(np.floor(position), 0, np.asarray(cells) - 1).astype(np.int64)
 
 
 def shape_iou(sizes: np.ndarray, anchors: np.ndarray) -> np.ndarray:
@@ -105,13 +105,13 @@ class Resize:
     @classmethod
     def stretch(cls, size: ArrayLike, to: ArrayLike) -> Self:
         """Each axis is scaled by itself, so shapes are distorted."""
-        scale = np.divide(to, size)
+        scale = np.asarray(to) / np.asarray(size)
         return cls(scale, np.zeros_like(scale))
 
     @classmethod
     def letterbox(cls, size: ArrayLike, to: ArrayLike) -> Self:
         """Shapes are kept, and the image is centred between two equal bars."""
-        scale = np.divide(to, size).min(axis=-1, keepdims=True).repeat(2, axis=-1)
+        scale = (np.asarray(to) / np.asarray(size)).min(axis=-1, keepdims=True).repeat(2, axis=-1)
         return cls(scale, np.subtract(to, scale * np.asarray(size)) / 2)
 
     def apply(self, xyxy: ArrayLike) -> np.ndarray:

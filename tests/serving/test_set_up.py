@@ -17,16 +17,20 @@ def pip(tmp_path, monkeypatch):
         calls, failing = [], []
 
     def call(command, cwd):
+        if "venv" in command:
+            run.ENVIRONMENT.mkdir(exist_ok=True)
+            run.PYTHON.unlink(missing_ok=True)
+            run.PYTHON.write_text("#!/bin/sh")
+            run.PYTHON.chmod(0o755)
+            Pip.made_with = command[0]
+            return 0
         Pip.calls.append(command[-1])
         return command[-1] in Pip.failing
 
-    def create(folder, clear, with_pip):
-        folder.mkdir(exist_ok=True)
-        run.PYTHON.touch()
-
+    if os.name != "posix":
+        pytest.skip("the stand-ins are shell scripts")
     monkeypatch.setattr(run, "ENVIRONMENT", tmp_path / ".venv")
     monkeypatch.setattr(run, "PYTHON", tmp_path / ".venv" / "python")
-    monkeypatch.setattr(run.venv, "create", create)
     monkeypatch.setattr(subprocess, "call", call)
     monkeypatch.setenv("PATH", os.fspath(tmp_path))
     return Pip
@@ -67,17 +71,33 @@ def test_a_failed_first_installation_leaves_no_environment(pip):
     assert not run.ENVIRONMENT.exists()
 
 
+def test_another_python_finds_the_right_one_or_says_at_once_that_it_is_missing(pip, tmp_path, monkeypatch):
+    right = sys.executable
+    monkeypatch.setattr(sys, "executable", "/bin/false")
+    with pytest.raises(SystemExit, match=f"needs Python {run.VERSION}"):
+        run.set_up("app")
+    assert not pip.calls
+    (tmp_path / f"python{run.VERSION}").symlink_to(os.path.realpath(right))
+    run.set_up("app")
+    assert pip.made_with == f"python{run.VERSION}"
+
+
+def test_an_environment_of_another_python_is_made_again(pip):
+    run.set_up("app")
+    run.PYTHON.write_text("#!/bin/sh\nexit 1")
+    pip.made_with = None
+    run.set_up("app")
+    assert pip.made_with == sys.executable
+
+
 @pytest.mark.parametrize(
-    ("version", "system", "machine", "reason"),
+    ("system", "machine", "has_build"),
     [
-        ((3, 11), "linux", "x86_64", None),
-        ((3, 14), "darwin", "arm64", None),
-        ((3, 10), "linux", "x86_64", "3.11 to 3.14, and this is 3.10"),
-        ((3, 15), "linux", "x86_64", "3.11 to 3.14, and this is 3.15"),
-        ((3, 12), "darwin", "x86_64", "no build"),
-        ((3, 12), "win32", "arm64", "no build"),
+        ("linux", "x86_64", True),
+        ("darwin", "arm64", True),
+        ("darwin", "x86_64", False),
+        ("win32", "arm64", False),
     ],
 )
-def test_it_says_at_once_where_there_is_no_tensorflow(version, system, machine, reason):
-    found = run.why_no_tensorflow(version, system, machine)
-    assert reason in found if reason else found is None
+def test_it_says_at_once_where_there_is_no_tensorflow(system, machine, has_build):
+    assert (run.why_no_tensorflow(system, machine) is None) == has_build

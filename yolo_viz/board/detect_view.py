@@ -69,7 +69,7 @@ def _nms(detection: Detection, upto: int | None) -> Stage:
         fates[winner], is_waiting[winner], is_waiting[victims] = "kept", False, False
         fates[victims] = [f"✗ IoU {iou:.2f} with {_letter(winner)}" for iou in ious]
     waiting = np.flatnonzero(is_waiting)[: _MOST_BOXES if len(rounds) < len(detection.rounds) else 0]
-    marks = [_box(boxes[i], _name(i, boxes[i]), width=1.5, alpha=0.7) for i in waiting]
+    marks = [_box(boxes[i], _name(i, boxes[i]), width=1.5, alpha=0.7) for i in waiting.tolist()]
     current = rounds[-1] if rounds and upto is not None else None
     kept = [each.winner for each in rounds if each is not current]
     marks += [_box(boxes[i], _name(i, boxes[i], rank), width=2.5) for rank, i in enumerate(kept)]
@@ -166,7 +166,7 @@ def _scores(detection: Detection) -> Bars:
     return Bars(
         "Boxes by score",
         [f"{(index + 0.5) / _SCORE_BINS:.2f}"[1:] for index in range(_SCORE_BINS)],
-        counts.tolist(),
+        counts.astype(float).tolist(),
         palette.INPUT,
         marker=detection.threshold * _SCORE_BINS - 0.5,
         marker_label="threshold",
@@ -181,7 +181,9 @@ def _verdicts(detection: Detection) -> list[str]:
             return f"✓ finds #{found_object}, IoU {iou:.2f}"
         return "✗ duplicate" if iou >= 0.5 else f"✗ IoU only {iou:.2f}" if iou else "✗ no such object here"
 
-    return list(map(verdict, detection.matches.found_object.tolist(), detection.matches.iou.tolist()))
+    return list(
+        map(verdict, detection.matches.found_object.tolist(), detection.matches.iou.tolist(), strict=True)
+    )
 
 
 def _judged(detection: Detection, count: int) -> list[Mark]:

@@ -37,10 +37,10 @@ def descend(scene: Scene, steps: int = 1, rate: float | None = None, *, packed: 
             targets.tame(targets.parts(move))
         # An IoU peaks in a sharp point, which steps of one length would jump over for ever.
         for _ in range(2):
-            slopes = total_and_gradient(scene, labels, list(map(np.add, prediction, moves)))[1]
+            slopes = total_and_gradient(scene, labels, list(map(np.add, prediction, moves, strict=True)))[1]
             overshoots = [move * slope > 0 for move, slope in zip(moves, slopes, strict=True)]
             if not any(map(np.any, overshoots)):
                 break
             moves = [np.where(over, move / 10, move) for over, move in zip(overshoots, moves, strict=True)]
-        prediction = list(map(np.add, prediction, moves))
+        prediction = list(map(np.add, prediction, moves, strict=True))
     return scene.with_prediction([scale.astype(float).round(6) for scale in prediction], packed)

@@ -43,7 +43,7 @@ def loss_tensors(evaluation: Evaluation) -> dict[str, Any]:
     return summary | present(evaluation, View()).tensors() | shared
 
 
-def loss_figure(evaluation: Evaluation, **view: Any) -> "Figure":
+def loss_figure(evaluation: Evaluation, **view: Any) -> Figure:
     """Every map as one Plotly figure. `view` takes `object`, `scale`, `box` and `inputs`."""
     wanted = View(**view)
     if wanted != wanted.within(evaluation.scene):

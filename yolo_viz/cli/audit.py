@@ -92,7 +92,7 @@ def audit(
     raise typer.Exit(1 if result.new_faults else 0)
 
 
-def read_with_progress(path: Path, copy: str | None, encoding: str | None, images: Path | None) -> "Dataset":
+def read_with_progress(path: Path, copy: str | None, encoding: str | None, images: Path | None) -> Dataset:
     from yolo_viz.datasets import read_dataset
 
     with _without_collection(), progress_shown() as progress:
@@ -106,7 +106,7 @@ def _switch_and_side(typed: str) -> tuple[str, str]:
     return name.replace("-", "_"), side
 
 
-def _summary(result: "Audit") -> Iterator[str]:
+def _summary(result: Audit) -> Iterator[str]:
     from yolo_viz.datasets.audit import table_row
     from yolo_viz.datasets.findings import NO_FAULTS
 
@@ -137,7 +137,7 @@ def _summary(result: "Audit") -> Iterator[str]:
     yield result.headline
 
 
-def _write_report(result: "Audit", path: Path) -> None:
+def _write_report(result: Audit, path: Path) -> None:
     from yolo_viz.datasets.figures.audit_report import REPORT_MARK, audit_report
     from yolo_viz.io.writing import write_output
 
@@ -158,7 +158,7 @@ def _without_collection() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def progress_shown() -> Iterator["Progress"]:
+def progress_shown() -> Iterator[Progress]:
     """A line on the terminal, once the wait is long enough to need one."""
     terminal = sys.__stderr__
     due = time.monotonic() + _SECONDS_BEFORE_PROGRESS if terminal and terminal.isatty() else float("inf")

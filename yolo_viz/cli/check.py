@@ -71,7 +71,7 @@ def check(
     raise typer.Exit(0 if diagnosis.correct else 1)
 
 
-def _lines(diagnosis: "Diagnosis") -> Iterator[str]:
+def _lines(diagnosis: Diagnosis) -> Iterator[str]:
     from yolo_viz.checks.encoder.diagnosis import PLACE
 
     fields = diagnosis.to_fields()

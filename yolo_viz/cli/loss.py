@@ -43,7 +43,7 @@ def loss(
             _print_tables(path, evaluation)
 
 
-def _print_tables(path: Path, evaluation: "Evaluation") -> None:
+def _print_tables(path: Path, evaluation: Evaluation) -> None:
     from rich.box import SIMPLE
     from rich.console import Console
     from rich.table import Column, Table
@@ -61,7 +61,7 @@ def _print_tables(path: Path, evaluation: "Evaluation") -> None:
         _print_objects(evaluation, console)
 
 
-def _print_objects(evaluation: "Evaluation", console: "Console") -> None:
+def _print_objects(evaluation: Evaluation, console: Console) -> None:
     """A line for each scale that learns an object or drops it, and why each lost object is lost."""
     from rich.box import SIMPLE
     from rich.table import Table

@@ -67,7 +67,7 @@ def review(
         write_output(html, review_report(result).encode(errors="replace"), REPORT_MARK)
 
 
-def _summary(result: "Review") -> Iterator[str]:
+def _summary(result: Review) -> Iterator[str]:
     from yolo_viz.review.ranking import CAVEAT
 
     yield from (result.dataset.description, result.basis, "")

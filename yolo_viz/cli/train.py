@@ -127,7 +127,7 @@ def _pairs(options: list[str] | None) -> dict[str, str] | None:
 
 
 @contextlib.contextmanager
-def status_shown() -> Iterator[Callable[["Status"], None]]:
+def status_shown() -> Iterator[Callable[[Status], None]]:
     """On stderr: a bar in a terminal, and a line every few seconds in a log."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
@@ -139,7 +139,7 @@ def status_shown() -> Iterator[Callable[["Status"], None]]:
     said: set[str] = set()
     logged = 0.0
 
-    def show(status: "Status") -> None:
+    def show(status: Status) -> None:
         nonlocal logged
         for news in (status.device and f"Device: {status.device}", status.device_advice, status.left_out):
             if news and news not in said:
@@ -155,7 +155,7 @@ def status_shown() -> Iterator[Callable[["Status"], None]]:
         yield show
 
 
-def _described(status: "Status") -> str:
+def _described(status: Status) -> str:
     if status.message or status.seconds_left is None:
         return status.message or f"step {status.step:,}"
     return (

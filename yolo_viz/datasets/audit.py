@@ -28,7 +28,7 @@ class PicturedFinding(Finding):
     dataset: Dataset
 
     @classmethod
-    def of(cls, finding: Finding, dataset: Dataset) -> "PicturedFinding":
+    def of(cls, finding: Finding, dataset: Dataset) -> PicturedFinding:
         pictured = cls(*finding)
         pictured.dataset = dataset
         return pictured

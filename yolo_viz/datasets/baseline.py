@@ -25,7 +25,7 @@ class Baseline:
             )
         except UnreadableError as error:
             raise InputError(f"{path}: {error}; {_HOW}") from None
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             listed = None
         if not isinstance(listed, list) or not all("code" in as_dict(fields) for fields in listed):
             raise InputError(f"{path}: not a list of findings; {_HOW}")

@@ -37,7 +37,7 @@ class Part:
         classes = {(file.classes or {}).get(box.label, box.label) for file, _, box in boxes}
         return classes, {(entry.key, box.xyxy) for _, entry, box in boxes}
 
-    def adds_to(self, other: "Part") -> bool:
+    def adds_to(self, other: Part) -> bool:
         """Whether two that share images belong together: as two splits, or as cats.json and dogs.json."""
         splits = {names.split_named_by(part.name) for part in (self, other)}
         if len(splits) == 2 and splits <= {"train", "val", "test"}:

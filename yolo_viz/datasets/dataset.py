@@ -179,7 +179,7 @@ class Dataset:
         counts = np.bincount(self.box_images[chosen])
         return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
 
-    def open_image(self, image: LabelledImage, side: int = limits.PHOTO_SIDE_KEPT) -> "Image.Image":
+    def open_image(self, image: LabelledImage, side: int = limits.PHOTO_SIDE_KEPT) -> Image.Image:
         """The picture, upright, in RGB and at most `side` pixels a side."""
         from yolo_viz.io import pictures  # an audit of plain JPEG files never needs Pillow
 

@@ -31,7 +31,7 @@ class Document:
         data: bytes,
         has_image: bool = False,
         encoding: str | None = None,
-        index: "ImageIndex | None" = None,
+        index: ImageIndex | None = None,
     ) -> None:
         self.name = name
         self.has_image = has_image  # the set holds an image with this file's stem
@@ -86,7 +86,7 @@ def parse_json(text: str) -> Any:
         return json.loads(_LONE_SURROGATE.sub("?", text), object_hook=_without_bulk, parse_float=str)
     except json.JSONDecodeError as error:
         raise UnreadableError(f"not valid JSON ({error.msg})", f"line {error.lineno}") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise UnreadableError("nested too deeply, or holds a number too long to read") from None
 
 
@@ -123,7 +123,7 @@ def number(value: Any) -> float:
     """A finite number, also as a spreadsheet in any locale writes it. Raises ValueError with the cause."""
     try:
         result = float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         result = _local_number(value) if isinstance(value, str) else math.nan
     if not abs(result) < 1e15:
         raise ValueError("a number is missing" if value in (None, "") else f"{quoted(value)} is not a number")

@@ -69,7 +69,7 @@ class LossSetup:
         return setup
 
     @cached_property
-    def settings(self) -> "LossSettings":
+    def settings(self) -> LossSettings:
         from yolo_viz.families.settings import LossSettings
         from yolo_viz.io.json_files import validate
 

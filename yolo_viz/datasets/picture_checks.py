@@ -127,7 +127,7 @@ def _jpeg_size(data: bytes) -> tuple[int, int] | None:
 
     try:
         return pictures.displayed_size(Image.open(io.BytesIO(data), formats=["JPEG"]))
-    except (OSError, ValueError, SyntaxError):
+    except OSError, ValueError, SyntaxError:
         return None
 
 
@@ -143,7 +143,7 @@ def _png_size(data: bytes) -> tuple[int, int] | None:
         if b"IEND" in data[-64:]:  # otherwise it is cut short, perhaps after its last pixel
             raise UnreadableError(f"the picture is damaged ({error})") from None
         return None
-    except (OSError, ValueError, IndexError, Image.DecompressionBombError):
+    except OSError, ValueError, IndexError, Image.DecompressionBombError:
         return None
     return None if may_be_turned or _is_too_large(*image.size) else image.size
 

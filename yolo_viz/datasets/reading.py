@@ -80,7 +80,7 @@ def _known_encoding(name: str | None) -> str | None:
     try:
         "a".encode(name)  # refuses codecs that are not for text, such as base64
         return codecs.lookup(name).name
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(f"{quoted(name)} is not an encoding. Some are gbk, shift_jis and cp1251") from None
 
 

@@ -3,14 +3,12 @@
 import threading
 import weakref
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from cachetools import LRUCache, cached
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def remembered(results: int) -> Callable[[Function], Function]:
+def remembered[Function: Callable[..., Any]](results: int) -> Callable[[Function], Function]:
     """For a function of a Dataset and further hashable, positional arguments."""
     decorate = cached(
         LRUCache(results), lambda dataset, *rest: (weakref.ref(dataset), *rest), threading.Lock()

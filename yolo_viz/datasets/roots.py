@@ -21,7 +21,7 @@ def absolute(path: str | Path) -> Path:
 def existing(path: str | Path) -> Path:
     try:
         return absolute(path).resolve(strict=True)
-    except (OSError, RuntimeError, ValueError):
+    except OSError, RuntimeError, ValueError:
         raise InputError(f"{path}: no such file or folder") from None
 
 

@@ -34,10 +34,10 @@ class Files:
         self.names_on_disk: dict[str, str] = {}  # where they are in another encoding
         self.pictures: Files | None = None  # when they lie apart from the labels
         self._members: dict[str, tuple[zipfile.ZipFile, zipfile.ZipInfo]] = {}
-        self._opened_by = 0
+        self._is_open = False
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_members": {}, "_opened_by": 0}
+        return self.__dict__ | {"_members": {}, "_is_open": False}
 
     def open_archives(self) -> list[Finding]:
         members, findings = {}, []
@@ -54,15 +54,14 @@ class Files:
             if guessed:
                 cause = f"its names were read as {archives.ZIP_CODE_PAGE}, as in {quoted(guessed[0])}"
                 findings.append(Finding("assumed-encoding", path.name, path.name, "", cause))
-        # A forked process shares the parent's position in the file, so it opens the archives for itself.
-        self._members, self._opened_by = members, os.getpid()
+        self._members, self._is_open = members, True
         return findings
 
     @property
     def members(self) -> dict[str, tuple[zipfile.ZipFile, zipfile.ZipInfo]]:
-        if self.archives and self._opened_by != os.getpid():
+        if self.archives and not self._is_open:
             with _opening:
-                if self._opened_by != os.getpid():
+                if not self._is_open:
                     self.open_archives()
         return self._members
 

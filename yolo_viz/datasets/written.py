@@ -79,7 +79,7 @@ def corners(values: Sequence[Any]) -> Corners:
         x0, y0, x1, y1 = map(float, values)
         if abs(x0) + abs(y0) + abs(x1) + abs(y1) < 1e15:
             return x0, y0, x1, y1
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         x0, y0, x1, y1 = values
     return number(x0), number(y0), number(x1), number(y1)
 

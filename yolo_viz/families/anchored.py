@@ -53,7 +53,7 @@ def split_logits(output: Any) -> Logits:
     return Logits(classes=output[..., :-5], confidence=output[..., -5], tx=tx, ty=ty, tw=tw, th=th)
 
 
-def starting_bias(settings: "LossSettings", scale: int) -> np.ndarray:
+def starting_bias(settings: LossSettings, scale: int) -> np.ndarray:
     """Each slot starts as its anchor, and as unsure as the odds that it holds an object of a class."""
     shape = settings.prediction_shapes[scale]
     bias = split_logits(values := np.zeros(shape[2:]))

@@ -23,7 +23,7 @@ class Assignment(NamedTuple):
         """[pair, 4]: scale, row, column and slot."""
         return np.column_stack([self.scale, self.row, self.column, self.slot])
 
-    def where(self, wanted: np.ndarray) -> "Assignment":
+    def where(self, wanted: np.ndarray) -> Assignment:
         return Assignment(*(field[wanted] for field in self))
 
     def positives(self, objects: int) -> list[list[list[int]]]:

@@ -85,21 +85,21 @@ class Family(ABC):
     score_threshold = nms.THRESHOLD  # of the detections that are shown
     nms_iou = nms.NMS_IOU
 
-    def grids(self, settings: "LossSettings") -> list[Grid]:
+    def grids(self, settings: LossSettings) -> list[Grid]:
         return [Grid.strided(stride, (settings.width, settings.height)) for stride in settings.strides]
 
-    def slots_in_cell(self, settings: "LossSettings", scale: int) -> int:
+    def slots_in_cell(self, settings: LossSettings, scale: int) -> int:
         return len(settings.anchors[scale]) if self.has_anchors else 1
 
     @abstractmethod
-    def cell_shape(self, settings: "LossSettings", scale: int) -> tuple[int, ...]:
+    def cell_shape(self, settings: LossSettings, scale: int) -> tuple[int, ...]:
         """The axes of a prediction that follow row and column."""
 
-    def values_held(self, settings: "LossSettings", objects: int) -> int:
+    def values_held(self, settings: LossSettings, objects: int) -> int:
         """Roughly how many values the loss holds at once. It bounds a scene, and tells light from heavy."""
         return settings.prediction_values + objects**2
 
-    def training_factors(self, settings: "LossSettings") -> dict[str, float]:
+    def training_factors(self, settings: LossSettings) -> dict[str, float]:
         """What a trainer multiplies some terms' weights by."""
         return {}
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
@@ -17,7 +17,6 @@ _DEFAULT_LOSS = "v1-nilboy"
 _SEEN_IN_THE_GRID = ("grid", "boxes_per_cell", "strides", "anchors")
 
 ClassName = Annotated[str, StringConstraints(min_length=1, max_length=limits.CLASS_NAME_LENGTH)]
-Value = TypeVar("Value")
 
 
 def _default_size(fields: dict[str, Any]) -> int:
@@ -97,7 +96,7 @@ class LossSettings(Stored):
     def boxes_in_cell(self, scale: int) -> int:
         return self.family.slots_in_cell(self, scale)
 
-    def as_stored(self, scales: Sequence[Value]) -> Value | list[Value]:
+    def as_stored[Value](self, scales: Sequence[Value]) -> Value | list[Value]:
         """Files hold a list by scale, but a family that never has more than one scale holds that one bare."""
         return scales[0] if self.family.grid_kind == "cells" else list(scales)
 

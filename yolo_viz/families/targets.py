@@ -171,4 +171,4 @@ def log(values: ArrayLike) -> np.ndarray:
 
 
 def logit(probability: ArrayLike) -> np.ndarray:
-    return log(probability) - log(np.subtract(1, probability))
+    return log(probability) - log(1 - np.asarray(probability))

@@ -29,7 +29,7 @@ def parse_arrays(data: bytes, name: str) -> dict[str, np.ndarray]:
         raise InputError(
             f"{name}: unpacks to more than the limit of {limits.FILE_BYTES // 2**20} MB"
         ) from None
-    except (ValueError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+    except ValueError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error:
         raise InputError(
             f"{name}: not a whole .npy or .npz file of plain numbers; save it with np.save"
         ) from None

@@ -4,14 +4,13 @@ import contextlib
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from yolo_viz import limits
 from yolo_viz.errors import InputError
 
-Model = TypeVar("Model", bound=BaseModel)
 _LARGEST_TO_LOCATE = 1_000_000
 
 
@@ -38,15 +37,15 @@ def parse_json(data: bytes, name: str) -> Any:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}, line {line}: not UTF-8 text; a JSON file is expected") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise InputError(f"{name}: nested too deeply, or holds a number too long to read") from None
 
 
-def parse_model(model: type[Model], data: bytes, name: str) -> Model:
+def parse_model[Model: BaseModel](model: type[Model], data: bytes, name: str) -> Model:
     return validate(model, parse_json(data, name), name, source=data)
 
 
-def validate(model: type[Model], fields: Any, name: str, source: bytes = b"") -> Model:
+def validate[Model: BaseModel](model: type[Model], fields: Any, name: str, source: bytes = b"") -> Model:
     """`fields` as a `model`. `source` is the text they came from, if any, to find the faulty line in."""
     with faults_named(name, source):
         return model.model_validate(fields)

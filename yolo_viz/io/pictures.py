@@ -87,10 +87,11 @@ def saved_upright(data: bytes, name: str, comment: str) -> bytes | None:
                 image.load()
                 turn = _UPRIGHT.get(image.getexif().get(_ORIENTATION_TAG, 1))  # loading turns a TIFF
                 upright = image.copy() if turn is None else image.transpose(turn)
-                upright.info = {key: image.info[key] for key in _KEPT_WHEN_TURNED if key in image.info}
+                upright.info = {}
+                kept = {key: image.info[key] for key in _KEPT_WHEN_TURNED if key in image.info}
                 kind = "JPEG" if image.format == "MPO" else image.format
                 best = {"quality": 95, "subsampling": 0} if kind == "JPEG" else {"lossless": True}
-                upright.save(buffer, kind, comment=comment, **upright.info, **best)
+                upright.save(buffer, kind, comment=comment, **kept, **best)
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
         raise InputError(f"{name}: could not be turned upright ({error})") from None
     return buffer.getvalue()

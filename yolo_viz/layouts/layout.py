@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, RootModel, model_validator
 
@@ -156,7 +156,6 @@ PREDICTION_PRESETS = {
     "hizhangp/yolo_tensorflow": _GROUPED.replace(wh="sqrt-image", in_blocks=True),
 }
 
-Named = TypeVar("Named")
 LayoutLike = Layout | Mapping[str, Any] | str | Path
 
 
@@ -183,7 +182,7 @@ def as_layout(layout: LayoutLike) -> Layout:
     return preset_or_file(layout, PRESETS, parse_layout)
 
 
-def preset_or_file(
+def preset_or_file[Named](
     name: str | Path, presets: Mapping[str, Named], parse: Callable[[bytes, str], Named]
 ) -> Named:
     """A preset goes by its repository's owner, its name or both."""

@@ -37,7 +37,7 @@ class GivenTensor:
 
     def agree(self, found: np.ndarray, expected: np.ndarray | float) -> np.ndarray:
         """Elementwise. Not-a-number agrees with nothing."""
-        slack = self.tolerance * np.maximum(1, np.abs(expected))
+        slack: np.ndarray | float = self.tolerance * np.maximum(1, np.abs(expected))
         if self._rounded_to_bits:
             half_of_last_bit = np.ldexp(0.5, np.frexp(expected)[1] - self._rounded_to_bits)
             slack = slack + np.where(expected == 0, 0, half_of_last_bit)

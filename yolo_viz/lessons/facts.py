@@ -32,13 +32,13 @@ class Facts:
         self.scene, self.view, self.frame, self._opening = scene, frame.view, frame, opening
 
     @property
-    def start(self) -> "Facts":
+    def start(self) -> Facts:
         return facts_at(*self._opening)
 
-    def under(self, **changes: Any) -> "Facts":
+    def under(self, **changes: Any) -> Facts:
         return facts_at(*_changed(self.scene, self.view, changes))
 
-    def descended(self, steps: int, **changes: Any) -> "Facts":
+    def descended(self, steps: int, **changes: Any) -> Facts:
         if steps not in range(_MOST_STEPS + 1):
             raise WritingError(f"`descended` takes 0 to {_MOST_STEPS} steps. Use fewer")
         # From the opening scene, so that it is computed once and not at every move of a drag.

@@ -32,7 +32,7 @@ _SHOWN = {hidden: mark for mark, hidden in _HIDDEN.items()}
 class Element:
     tag: str
     attributes: dict[str, str]
-    children: "Prose"
+    children: Prose
 
 
 Prose = list[Element | str]
@@ -65,7 +65,7 @@ def picture_file(folder: Path, name: str) -> Path | None:
         path = (folder / name).resolve()
         inside = path.is_relative_to(folder.resolve()) and path.suffix.lower() in PICTURE_SUFFIXES
         return path if inside and path.is_file() else None
-    except (OSError, ValueError, RuntimeError):
+    except OSError, ValueError, RuntimeError:
         return None
 
 

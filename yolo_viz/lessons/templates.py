@@ -66,7 +66,7 @@ def _explained() -> Iterator[None]:
 def names_used(text: str) -> frozenset[str]:
     try:
         return frozenset(meta.find_undeclared_variables(_jinja.parse(text)))
-    except (TemplateError, RecursionError):  # said when it is filled in
+    except TemplateError, RecursionError:  # said when it is filled in
         return frozenset()
 
 

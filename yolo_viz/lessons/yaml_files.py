@@ -5,13 +5,12 @@ import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
 Location = Sequence[str | int]
-Model = TypeVar("Model", bound=BaseModel)
 
 _MOST_BYTES = 4 * 2**20
 _MOST_VALUES = 200_000  # with every alias written out
@@ -81,7 +80,7 @@ class YamlFile:
             self._refuse(f"not valid YAML ({error.problem}). {_QUOTE_IT}", mark.line + 1 if mark else 1)
         except yaml.YAMLError:
             self._refuse("not text, or not UTF-8. Save it as UTF-8")
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             self._refuse("nested too deeply, or holds a number that cannot be read. Simplify it")
         except OSError as error:
             self._refuse(f"cannot be read ({error.strerror}). Check its permissions")
@@ -105,7 +104,9 @@ class YamlFile:
     def note(self, location: Location, message: str) -> None:
         self.mistakes.append(self.mistake(location, message))
 
-    def validated(self, model: type[Model], fields: Any, location: Location = ()) -> Model | None:
+    def validated[Model: BaseModel](
+        self, model: type[Model], fields: Any, location: Location = ()
+    ) -> Model | None:
         try:
             return model.model_validate(fields)
         except ValidationError as error:

@@ -1,7 +1,6 @@
 """Pieces that the networks share. They use built-in Keras layers only, so a saved model loads anywhere."""
 
 import math
-from typing import TypeAlias
 
 import keras
 import numpy as np
@@ -11,7 +10,7 @@ from keras import layers
 from yolo_viz.families.settings import LossSettings
 from yolo_viz.families.tensors.head import head_of
 
-Tensor: TypeAlias = keras.KerasTensor
+type Tensor = keras.KerasTensor
 
 
 def picture_input(size: tuple[int, int]) -> Tensor:

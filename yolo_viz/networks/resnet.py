@@ -78,5 +78,5 @@ def load_backbone(model: keras.Model, folder: str | None) -> None:
         raise InputError(
             f"{path}: cannot be read; the backbone's folder needs {REPOSITORY}'s {WEIGHTS_FILE}"
         ) from None
-    except (SafetensorError, KeyError, ValueError, TypeError):
+    except SafetensorError, KeyError, ValueError, TypeError:
         raise InputError(f"{path}: is damaged, or does not hold the weights of {REPOSITORY}") from None

@@ -40,7 +40,7 @@ class Axis(NamedTuple):
     is_log: bool = False
 
     @classmethod
-    def from_zero(cls, title: str, most: float) -> "Axis":
+    def from_zero(cls, title: str, most: float) -> Axis:
         rough = max(most / 4, 1)
         power = 10 ** math.floor(math.log10(rough))
         step = next(power * times for times in (1, 2, 5, 10) if power * times >= rough)
@@ -48,7 +48,7 @@ class Axis(NamedTuple):
         return cls(title, 0, ticks[-1], ticks)
 
     @classmethod
-    def by_tens(cls, title: str, most: float) -> "Axis":
+    def by_tens(cls, title: str, most: float) -> Axis:
         """For counts, where 1 against 0 matters as much as 1,000 against 100."""
         ticks = [0, *(10**power for power in range(math.ceil(math.log10(max(most, 10))) + 1))]
         return cls(title, 0, ticks[-1], ticks, is_log=True)

@@ -17,7 +17,7 @@ _STRONGEST_FILL = 0.7  # dark and light text both stay legible on it
 _ROW_PIXELS = 330
 
 
-def heatmap_figure(rows: Sequence[Row], title: str = "") -> "Figure":
+def heatmap_figure(rows: Sequence[Row], title: str = "") -> Figure:
     from plotly.graph_objects import Figure
 
     return Figure(heatmap_fields(rows, title))

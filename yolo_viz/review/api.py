@@ -19,7 +19,7 @@ def review_dataset(
     *,
     steps: int | None = None,
     seed: int = 0,
-    on_status: Callable[["Status"], None] | None = None,
+    on_status: Callable[[Status], None] | None = None,
 ) -> Review:
     """Rank the labels that a model doubts: the one that wrote `predictions`, or else ours."""
     if predictions is None:

@@ -16,7 +16,7 @@ class Predictions:
     origin: str  # where they come from, for the reader
 
     @classmethod
-    def of(cls, rows: np.ndarray, sizes: np.ndarray, origin: str) -> "Predictions":
+    def of(cls, rows: np.ndarray, sizes: np.ndarray, origin: str) -> Predictions:
         """From rows in any order. Each is cut to its picture, and a picture keeps only its best."""
         rows = np.array(rows, float).reshape(-1, 7)
         rows[:, :4] = rows[:, :4].clip(0, np.tile(sizes[rows[:, IMAGE].astype(int)], 2))

@@ -25,7 +25,7 @@ class Suspect(NamedTuple):
     score: float
     finding: Finding
     suggestion: Suggestion
-    review: "Review"
+    review: Review
 
     def __repr__(self) -> str:
         return f"<Suspect {self.rank}: {self.finding.code} in {self.finding.image}, {self.score:.2f}>"

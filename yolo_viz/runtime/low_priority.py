@@ -35,7 +35,7 @@ def call(job: Callable[..., object], seconds: float, progress: Callable[..., Non
         tell_child(child, pickle.dumps((job, bool(progress))))
         while isinstance(message := pickle.load(child.stdout), tuple) and progress:
             progress(*message)
-    except (EOFError, pickle.UnpicklingError):
+    except EOFError, pickle.UnpicklingError:
         raise TooHeavyError from None
     finally:
         timer.cancel()

@@ -45,7 +45,7 @@ def parse_link(text: str) -> Link:
     unpacker = zlib.decompressobj()
     try:
         fields = unpacker.decompress(base64.urlsafe_b64decode(packed + "=="), _LARGEST_UNPACKED)
-    except (ValueError, zlib.error):
+    except ValueError, zlib.error:
         fields = b""
     if version != VERSION or not unpacker.eof:
         raise InputError("this link is damaged, perhaps cut short when it was copied; ask for it again")

@@ -188,7 +188,7 @@ class Scene(LossSettings):
         try:
             with np.errstate(over="ignore"):
                 scales = self.exact_prediction or []
-        except (ValueError, TypeError, OverflowError):
+        except ValueError, TypeError, OverflowError:
             raise FieldError(["prediction"], f"not a regular array of numbers; expected {expected}") from None
         if [scale.shape for scale in scales] != self.prediction_shapes:
             found = " and ".join(str(list(scale.shape)) for scale in scales[: limits.SCALES]) or "[]"

@@ -34,7 +34,7 @@ def detector_folder(path: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         try:
             _unpack(path, folder)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        except zipfile.BadZipFile, zlib.error, EOFError, RuntimeError:
             raise InputError(
                 f"{path}: is damaged, or is neither a run's folder nor a detector file"
             ) from None

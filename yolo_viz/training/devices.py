@@ -146,5 +146,5 @@ def _has_nvidia_card() -> bool:
 def _driver_answers(smi: str) -> bool:
     try:
         return subprocess.run([smi, "-L"], capture_output=True, timeout=10).returncode == 0
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return False

@@ -116,7 +116,9 @@ class TrainingQueue:
             names = [f"{first + index}-{secrets.token_hex(4)}" for index in range(len(settings))]
             folders = [self._folder_of(visitor) / name for name in names]
             try:
-                runs = list(map(_create_with_data if copy_data else Run.create, folders, settings))
+                runs = list(
+                    map(_create_with_data if copy_data else Run.create, folders, settings, strict=True)
+                )
                 for folder in folders:
                     self._line.join(folder)
             except (InputError, OSError) as error:
@@ -154,7 +156,7 @@ class TrainingQueue:
         """So that no number, and so no download's name, is used twice."""
         try:
             return int((self._deleted_folder / visitor).read_text())
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return 0
 
     def _remove(self, folder: Path) -> None:

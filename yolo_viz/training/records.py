@@ -47,7 +47,7 @@ class Plan(Stored):
     labels_digest: str = ""
     pictures_digest: str = ""
 
-    def can_carry_on(self, begun: "Plan") -> bool:
+    def can_carry_on(self, begun: Plan) -> bool:
         return (self.loss, self.input_size, self.labels_digest) == (
             begun.loss,
             begun.input_size,

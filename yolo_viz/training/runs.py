@@ -21,7 +21,7 @@ from filelock import FileLock, Timeout
 
 from yolo_viz.errors import InputError
 from yolo_viz.io.arrays import parse_arrays
-from yolo_viz.io.json_files import Model, parse_model, read_bytes
+from yolo_viz.io.json_files import parse_model, read_bytes
 from yolo_viz.io.stored import Stored
 from yolo_viz.io.writing import replacing
 from yolo_viz.scene.model import Scene, load_scene
@@ -181,7 +181,7 @@ def write_record(path: Path, record: Stored) -> None:
         partial.write_bytes(record.model_dump_json(indent=1).encode())
 
 
-def _read_record(model: type[Model], path: Path) -> Model:
+def _read_record[Model: Stored](model: type[Model], path: Path) -> Model:
     return parse_model(model, read_bytes(path), path.name)
 
 

@@ -124,7 +124,7 @@ class Session:
                 for variable, array in zip(self._state, arrays, strict=True):
                     variable.assign(array)
                 return int(saved["step"]), float(saved["seconds"])
-        except (zipfile.BadZipFile, EOFError, KeyError, ValueError, OSError, TypeError):
+        except zipfile.BadZipFile, EOFError, KeyError, ValueError, OSError, TypeError:
             raise InputError(
                 f"{path.name}: is damaged or another run's. Restore it, or delete it to start afresh"
             ) from None

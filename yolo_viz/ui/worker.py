@@ -70,7 +70,7 @@ def call(function: str, *arguments: Any) -> Any:
         worker = start(instead_of=worker)
         try:
             result, error = worker.ask((function, arguments))
-        except (OSError, EOFError, ValueError):  # ValueError: another thread closed the dead worker's pipe
+        except OSError, EOFError, ValueError:  # ValueError: another thread closed the dead worker's pipe
             continue
         if error:
             raise error

@@ -22,7 +22,7 @@ class Slip:
     """One exact way to go wrong: `wrong(draft)` takes the place of the result of `step`."""
 
     step: str
-    wrong: Callable[["Draft"], Any]
+    wrong: Callable[[Draft], Any]
     code: str = ""
     variant: str = ""
 
@@ -109,7 +109,7 @@ class Draft:
         best = best.reshape(len(_NUDGES), 1, -1)
         return best[:1] if (best == best[0]).all() else best
 
-    def blurred(self, blur: np.ndarray) -> "Draft":
+    def blurred(self, blur: np.ndarray) -> Draft:
         """This draft with its boxes moved and shrunk by `blur`, but left in their slots."""
         changes = {
             "centre": self.centre + blur,

@@ -91,7 +91,7 @@ class Matcher:
     def _left_open(self, placements: Placements, found: np.ndarray) -> np.ndarray:
         """[placement, channel] values that are right though they are not the draft's own."""
         setup = placements.draft.setup
-        is_open = np.zeros(found.shape, bool)
+        is_open: np.ndarray = np.zeros(found.shape, bool)
         is_open[:, setup.channels["any"]] = True
         if setup.blur is not None:
             for box in setup.box_channels:

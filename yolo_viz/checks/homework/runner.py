@@ -46,7 +46,7 @@ def main(folder: str, numpy_home: str, megabytes: int, seconds: int, parts: int)
         try:
             result = functions[name](*given)
         finally:
-            changed = not all(map(np.array_equal, given, before))
+            changed = not all(map(np.array_equal, given, before, strict=True))
         array = np.asarray(result) if not isinstance(result, dict) else np.array(None)
         if array.dtype.kind not in "biuf":
             return {"error": f"returned {type(result).__name__} where numbers were expected"}

@@ -46,7 +46,7 @@ class StudentCode:
             try:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / path).write_bytes(source)
-            except (OSError, ValueError):
+            except OSError, ValueError:
                 self._unloadable[path] = "is in a file whose name cannot be used here"
 
     @contextlib.contextmanager
@@ -124,7 +124,7 @@ class StudentCode:
             arguments[0][...] += 1
         try:
             return np.frombuffer(base64.b64decode(reply["data"])).reshape(reply["shape"])
-        except (LookupError, TypeError, ValueError, OverflowError):
+        except LookupError, TypeError, ValueError, OverflowError:
             raise PartLost("wrote junk where its result should go") from None
 
     def _ask(self, call: dict[str, Any]) -> dict[str, Any]:

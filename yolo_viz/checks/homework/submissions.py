@@ -141,7 +141,7 @@ def _gradescope_names(entries: list[_Entry]) -> dict[str, tuple[str, str]]:
                     )
                     for folder, about in listed.items()
                 }
-            except (yaml.YAMLError, AttributeError, LookupError, TypeError):
+            except yaml.YAMLError, AttributeError, LookupError, TypeError:
                 raise InputError(f"{entry.path}: is not Gradescope's list of submitters; remove it") from None
     return {}
 
@@ -221,6 +221,6 @@ def _notebook_code(data: bytes, path: PurePosixPath) -> bytes:
     try:
         cells = [cell for cell in parse_json(data, str(path))["cells"] if cell["cell_type"] == "code"]
         code = "\n".join("".join(cell["source"]) for cell in cells)
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         raise InputError(f"{path}: is not a Jupyter notebook") from None
     return re.sub(r"(?m)^([ \t]*)(?=%%?[a-z]|![a-z])", r"\1pass  # ", code).encode(errors="replace")

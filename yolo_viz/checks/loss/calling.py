@@ -69,7 +69,7 @@ class UserLoss:
         gradient = np.zeros(arguments[0].shape) if gradient is None else np.asarray(gradient, float)
         if not np.isfinite(gradient).all():
             raise LossFailedError("has a gradient that is not finite, as the root of a masked 0 has")
-        order = np.argsort(_axes(self.layout.prediction))
+        order = np.argsort(_axes(self.layout.prediction)).tolist()
         return _finite(loss), in_paper_units(gradient.transpose(order), batch)
 
     def _first_result(self, batch: Batch) -> Any:
@@ -113,12 +113,12 @@ class UserLoss:
         with _CONVERTERS[self.framework](arrays) as (given, differentiate):
             try:
                 yield self.function(*(given[::-1] if self.target_first else given)), differentiate
-            except (LossFailedError, InputError):
+            except LossFailedError, InputError:
                 raise
             except (Exception, SystemExit) as error:
                 raise LossFailedError(f"raised {described(error)}") from error
             finally:
-                self.changes_input |= not all(map(np.array_equal, map(_as_array, given), arrays))
+                self.changes_input |= not all(map(np.array_equal, map(_as_array, given), arrays, strict=True))
 
     def _loss_in(self, result: Any) -> Any:
         entries = _entries(result)
@@ -153,7 +153,7 @@ def _callable(function: Any) -> Callable[..., Any]:
 def _required_names(function: Callable[..., Any]) -> list[str]:
     try:
         parameters = inspect.signature(getattr(function, "forward", function)).parameters.values()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return ["prediction", "target"]
     positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
     names = [p.name for index, p in enumerate(positional) if index < 2 or p.default is p.empty]

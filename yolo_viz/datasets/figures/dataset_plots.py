@@ -107,7 +107,7 @@ def centres(dataset: Dataset, setup: LossSetup) -> str:
     for y, x in np.argwhere(counts).tolist():
         chart.cell(x, y, palette.tint(palette.MASK, round(0.08 + 0.72 * counts[y, x] / most, 2)))
         if cells <= _MOST_NUMBERED_CELLS:
-            chart.text(x, y, short(counts[y, x]))
+            chart.text(x, y, short(int(counts[y, x])))
     chart.key(f"the fullest cell has {most:,}", palette.MASK)
     return chart.html()
 
@@ -149,7 +149,10 @@ def class_balance(dataset: Dataset, setup: LossSetup) -> str:
     rows = [
         (
             dataset.classes[index][:100],
-            [(total[index] - lost[index], palette.class_colour(index)), (lost[index], palette.FAULT)],
+            [
+                (int(total[index] - lost[index]), palette.class_colour(index)),
+                (int(lost[index]), palette.FAULT),
+            ],
             f"{total[index]:,}" + f", {lost[index]:,} lost" * bool(lost[index]),
         )
         for index in order

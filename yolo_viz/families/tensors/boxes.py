@@ -37,7 +37,7 @@ class Boxes(NamedTuple):
     def xyxy(self) -> tf.Tensor:
         return tf.stack([self.left, self.top, self.right, self.bottom], axis=-1)
 
-    def scaled(self, factor: tf.Tensor) -> "Boxes":
+    def scaled(self, factor: tf.Tensor) -> Boxes:
         return Boxes(self.x * factor, self.y * factor, self.w * factor, self.h * factor)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -15,7 +15,6 @@ from yolo_viz.families.tensors.labels import Labels, split_labels
 # A family's own NamedTuple of every tensor on the way to the total. All have `terms`, a dict of weighted
 # [batch] tensors, and their sum `total`. The mean of that is the batch's loss, also if a loss pools images.
 LossRecord = Any
-Fields = TypeVar("Fields")
 ByScale = list[dict[str, tf.Tensor]]
 
 
@@ -49,7 +48,7 @@ def loss_of(settings: LossSettings) -> Loss:
     return settings.family.part("loss", "LOSS")
 
 
-def by_name(fields: type[Fields], values: Mapping[str, Any]) -> Fields:
+def by_name[Fields](fields: type[Fields], values: Mapping[str, Any]) -> Fields:
     """A NamedTuple from a dict with exactly its names. A Python keyword's field ends in an underscore."""
     names = {name.rstrip("_"): name for name in fields._fields}  # type: ignore[attr-defined]
     return fields(**{names[name]: value for name, value in values.items()})
@@ -115,7 +114,7 @@ def _outputs(settings: LossSettings, predictions: Sequence[tf.Tensor]) -> list[t
     scales, shapes = tf.nest.flatten(predictions), settings.prediction_shapes
     if len(scales) != len(shapes):
         raise InputError(f"got {len(scales)} prediction tensors; these settings have {len(shapes)} scales")
-    return list(map(_checked_output, scales, shapes))
+    return list(map(_checked_output, scales, shapes, strict=True))
 
 
 def _checked_output(output: tf.Tensor, shape: tuple[int, ...]) -> tf.Tensor:

@@ -100,7 +100,7 @@ class Presenter(ABC):
             shared = f"Cell {place} holds {crowded[place]} centres. {remedy}"
             return Flag(False, "shares a cell", shared) if crowded[place] > 1 else Flag()
 
-        return list(map(flag, places, kept.tolist()))
+        return list(map(flag, places, kept.tolist(), strict=True))
 
     def cells(self) -> tuple[np.ndarray, np.ndarray]:
         """On the chosen scale: the [row, column] of each object's centre, and whether any slot learns it."""

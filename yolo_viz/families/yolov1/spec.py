@@ -99,16 +99,16 @@ class YoloV1(Family):
     }
     descent_rate = 0.02
 
-    def grids(self, settings: "LossSettings") -> list[Grid]:
+    def grids(self, settings: LossSettings) -> list[Grid]:
         return [Grid.stretched(settings.grid, (settings.width, settings.height))]
 
-    def slots_in_cell(self, settings: "LossSettings", scale: int) -> int:
+    def slots_in_cell(self, settings: LossSettings, scale: int) -> int:
         return settings.boxes_per_cell
 
-    def cell_shape(self, settings: "LossSettings", scale: int) -> tuple[int, ...]:
+    def cell_shape(self, settings: LossSettings, scale: int) -> tuple[int, ...]:
         return (len(settings.classes) + 5 * settings.boxes_per_cell,)
 
-    def values_held(self, settings: "LossSettings", objects: int) -> int:
+    def values_held(self, settings: LossSettings, objects: int) -> int:
         return settings.prediction_values * max(objects, 1)  # every object meets every cell
 
 

@@ -58,10 +58,10 @@ class YoloV3(Family):
     }
     descent_rate = 0.4
 
-    def cell_shape(self, settings: "LossSettings", scale: int) -> tuple[int, ...]:
+    def cell_shape(self, settings: LossSettings, scale: int) -> tuple[int, ...]:
         return len(settings.anchors[scale]), len(settings.classes) + 5
 
-    def values_held(self, settings: "LossSettings", objects: int) -> int:
+    def values_held(self, settings: LossSettings, objects: int) -> int:
         """The ignore test sets every object against every slot of a scale."""
         slots = max(math.prod(shape[:3]) for shape in settings.prediction_shapes)
         return super().values_held(settings, objects) + objects * slots

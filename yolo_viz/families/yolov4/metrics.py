@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from yolo_viz.families.yolov4.loss import ScaleRecord
 
 
-def v4_metrics(scale: "ScaleRecord") -> dict[str, tf.Tensor]:
+def v4_metrics(scale: ScaleRecord) -> dict[str, tf.Tensor]:
     """`mae_classes` keeps its original name, but it is an accuracy: higher is better."""
     kept = tf.broadcast_to(scale.kept, tf.shape(scale.liable))  # every anchor of an object's cell
     empty_cells = 1 - tf.scatter_nd(scale.cell, kept, tf.shape(scale.background))

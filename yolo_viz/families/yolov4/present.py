@@ -82,7 +82,7 @@ class V4Presenter(Presenter):
             self.panel("target", "Confidence target", on_grid(record.target * record.liable), overlap,
                        f"What a liable anchor's confidence should be: {target}.", high=1, symbol="t"),
         ]  # fmt: skip
-        costs = v4.Terms(*map(np.multiply, record.costs, self.result.record.factors))
+        costs = v4.Terms(*map(np.multiply, record.costs, self.result.record.factors, strict=True))
         terms = [
             self.term_panel("boxes", on_grid(costs.boxes), "Liable anchors' CIoU. This scale's share."),
             self.term_panel(

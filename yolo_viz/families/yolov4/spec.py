@@ -87,7 +87,7 @@ class YoloV4(Family):
     descent_rate = 0.3
     score_threshold = 0.5  # it charges little for confidence in the background
 
-    def cell_shape(self, settings: "LossSettings", scale: int) -> tuple[int, ...]:
+    def cell_shape(self, settings: LossSettings, scale: int) -> tuple[int, ...]:
         return len(settings.anchors[scale]), len(settings.classes) + 5
 
 

@@ -61,14 +61,14 @@ class YoloV5(Family):
     }
     descent_rate = 40.0  # its terms are means over many slots, so each slot's gradient is small
 
-    def cell_shape(self, settings: "LossSettings", scale: int) -> tuple[int, ...]:
+    def cell_shape(self, settings: LossSettings, scale: int) -> tuple[int, ...]:
         return len(settings.anchors[scale]), len(settings.classes) + 5
 
-    def values_held(self, settings: "LossSettings", objects: int) -> int:
+    def values_held(self, settings: LossSettings, objects: int) -> int:
         matches = objects * len(NEIGHBOURS) * sum(map(len, settings.anchors))
         return settings.prediction_values + matches * (len(settings.classes) + 5)
 
-    def training_factors(self, settings: "LossSettings") -> dict[str, float]:
+    def training_factors(self, settings: LossSettings) -> dict[str, float]:
         """The weights suit three scales, 80 classes and 640 pixels."""
         scales, size = 3 / len(settings.strides), max(settings.width, settings.height) / 640
         return {"box": scales, "object": scales * size**2, "class": scales * len(settings.classes) / 80}

@@ -36,7 +36,7 @@ class Options(Stored):
     )
 
 
-def least_side(settings: "LossSettings") -> int:
+def least_side(settings: LossSettings) -> int:
     """G, to which a smaller side grows when candidates are sought: the second finest stride."""
     return sorted(settings.strides)[:2][-1] if settings.switch_sides["small_boxes"] == "grown" else 0
 
@@ -95,10 +95,10 @@ class YoloV8(Family):
     }
     descent_rate = 4.0
 
-    def cell_shape(self, settings: "LossSettings", scale: int) -> tuple[int, ...]:
+    def cell_shape(self, settings: LossSettings, scale: int) -> tuple[int, ...]:
         return 1, len(settings.classes) + len(SIDES) * settings.reg_max
 
-    def values_held(self, settings: "LossSettings", objects: int) -> int:
+    def values_held(self, settings: LossSettings, objects: int) -> int:
         """Every object is set against every point."""
         return settings.prediction_values + 2 * objects * sum(
             rows * columns for rows, columns in settings.grids

@@ -5,7 +5,7 @@ import functools
 import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from cachetools.func import ttl_cache
 
@@ -15,8 +15,6 @@ from yolo_viz.errors import InputError
 from yolo_viz.lessons.course import served_course
 from yolo_viz.runtime.launch import runs_folder
 from yolo_viz.ui.endpoints import BusyError
-
-Result = TypeVar("Result")
 
 _LOOK_SECONDS = 0.1  # another server may have written, so the file is the only place to learn of it
 _LONGEST_WAIT_SECONDS = 4  # a server that is stopping waits for its open requests
@@ -31,7 +29,7 @@ def has_classes() -> bool:
     return (runs_folder() / database.FILE_NAME).exists()
 
 
-async def stored(action: Callable[..., Result], *arguments: Any) -> Result:
+async def stored[Result](action: Callable[..., Result], *arguments: Any) -> Result:
     """`action(database, *arguments)`."""
     try:
         return await asyncio.get_running_loop().run_in_executor(

@@ -4,7 +4,6 @@ import hashlib
 import pickle
 import threading
 from collections.abc import Callable
-from typing import TypeVar
 
 import streamlit as st
 from cachetools import LRUCache, cached
@@ -15,8 +14,6 @@ from yolo_viz.layouts.layout import Layout
 from yolo_viz.runtime import low_priority
 from yolo_viz.scene.model import Scene
 
-Result = TypeVar("Result")
-
 _LIGHT_VALUES = 30_000  # up to here, the work takes less time than starting a process
 _SLOTS_A_BOX = 8
 _SECONDS = 120
@@ -24,7 +21,9 @@ _KEPT_BYTES = 32 * 2**20
 _turns = threading.Semaphore(2)
 
 
-def computed(job: Callable[[], Result], scene: Scene, layout: Layout, doing: str, least: int = 0) -> Result:
+def computed[Result](
+    job: Callable[[], Result], scene: Scene, layout: Layout, doing: str, least: int = 0
+) -> Result:
     """The result of `job`, a partial of a library function that works on a target, or on `least` values."""
     setup = Setup(scene, layout)
     # A slot costs far less than a box: the search tries every mistake on each box.

@@ -17,10 +17,10 @@ _SMALLEST_WEIGHT = limits.RESULT_BYTES_KEPT // 200  # bounds the number of sets,
 
 @dataclass
 class Reading:
-    result: "Future[Dataset]" = field(default_factory=Future)
+    result: Future[Dataset] = field(default_factory=Future)
     started: float = float("inf")  # while it waits its turn, it will be fresh enough for anyone
     wanted: float = 0
-    earlier: "Reading | None" = None  # serves those who chose the set before, until this one is done
+    earlier: Reading | None = None  # serves those who chose the set before, until this one is done
     progress: tuple[str, int, int] = ("Waiting for other sets to be read", 0, 0)
     weight: int = _SMALLEST_WEIGHT
 

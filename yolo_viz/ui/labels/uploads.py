@@ -89,7 +89,7 @@ class Uploads:
                     (upload.folder / name).write_bytes(named[name])
                 elif onto:
                     os.link(onto.folder / name, upload.folder / name)
-            except (OSError, ValueError):
+            except OSError, ValueError:
                 with self._lock:
                     self._remove([upload])
                 raise InputError(f"{quoted(name)} could not be stored on the server.") from None

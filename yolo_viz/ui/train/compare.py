@@ -23,7 +23,7 @@ def show_comparison(runs: Sequence[Run]) -> None:
     if not runs:
         st.caption("Choose runs to compare, or press **nilboy against paper** to train two.")
         return
-    compared = list(map(_compared, runs, charts.RUN_COLOURS))
+    compared = list(map(_compared, runs, charts.RUN_COLOURS, strict=False))
     curves, precision, confidence = st.columns([11, 9, 9], gap="medium")
     with curves:
         frame = st.container()
@@ -78,7 +78,7 @@ def show_comparison(runs: Sequence[Run]) -> None:
         f"Recall at confidence {_THRESHOLD}",
         "Scored",
     ]
-    show_table(header, map(_row, runs, compared, differences(runs)), "compared")
+    show_table(header, map(_row, runs, compared, differences(runs), strict=True), "compared")
     remember_choices()
 
 
