@@ -1,4 +1,4 @@
-"""Run every benchmark, one after another, on a machine that does nothing else. It takes about 35 minutes."""
+"""Run every benchmark, one after another, on a machine that does nothing else. It takes about an hour."""
 
 import argparse
 import subprocess
@@ -27,7 +27,7 @@ def main() -> None:
         "classroom": [],
         "live_class": [],
         "train_page": [],
-        "training": ["shapes", "overhead", "v4", "nilboy_against_paper", *options("bccd", "raccoon")],
+        "training": ["shapes", "overhead", "v4", "modern", "nilboy_against_paper", *options("bccd", "raccoon")],
         "audit": [*([given["bccd"]] if "bccd" in given else []), *options("datum")],
         "review": options("cleanlab"),
         "check": [],

@@ -44,10 +44,11 @@ def _train_and_record_the_end(recorder: Recorder, should_stop: Callable[[], bool
         if should_stop():
             raise _StoppedEarly
         start_for_networks()  # seconds, so the status goes first
-        from yolo_viz.training.fold_loop import train_folds
-        from yolo_viz.training.loop import train_run
-
-        finished = (train_folds if run.settings.folds else train_run)(recorder, should_stop)
+        if run.settings.folds:
+            from yolo_viz.training.fold_loop import train_folds as train
+        else:
+            from yolo_viz.training.loop import train_run as train
+        finished = train(recorder, should_stop)
     except _StoppedEarly:
         recorder.end(state="stopped", message="")
     except FloatingPointError as error:

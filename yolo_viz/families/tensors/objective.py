@@ -62,6 +62,7 @@ def switches_at(side: str, settings: LossSettings) -> dict[str, np.bool_]:
     return {name: np.bool_(now == side) for name, now in settings.switch_sides.items()}
 
 
+@tf.autograph.experimental.do_not_convert  # no loss branches on a tensor, and converting takes seconds
 def compute_loss(settings: LossSettings, labels: tf.Tensor, predictions: Sequence[tf.Tensor]) -> LossRecord:
     """The loss of a batch, with every tensor on the way to it.
 
