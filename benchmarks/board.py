@@ -34,7 +34,16 @@ STOPWATCH = """(done) => {
     [began, released] = [began ?? event.timeStamp, event.timeStamp];
     finish();
   }, true);
-  const afterPaint = () => setTimeout(() => finish((painted = performance.now())));
+  // A change made between frames is painted in the next one. One made within a frame is painted at its end.
+  let inFrame = false;
+  const requestFrame = requestAnimationFrame, afterTask = (act) => setTimeout(act);
+  window.requestAnimationFrame = (draw) => requestFrame((time) => {
+    inFrame = true;
+    draw(time);
+    queueMicrotask(() => (inFrame = false));
+  });
+  const stop = () => afterTask(() => finish((painted = performance.now())));
+  const afterPaint = () => (inFrame ? stop() : requestFrame(stop));
   const watched = { subtree: true, childList: true, attributeFilter: ["aria-busy"] };
   new MutationObserver(() => eval(done) && afterPaint()).observe(document, watched);
 }"""
@@ -67,18 +76,18 @@ def edits(board: BoardDriver) -> list[float]:
     """Each draws a new box in one move, which starts the clock, and lets go at once."""
     page = board.page
     page.evaluate(STOPWATCH, BOARD_DONE)
-    page.keyboard.down("Shift")
     for edit in range(EDITS):
+        page.keyboard.down("Shift")  # draws over other boxes
         page.mouse.move(*board.at(5, 5))
         page.mouse.down()
         page.mouse.move(*board.at(60 + 67 * (edit % 5), 90 + 61 * (edit % 3)))
         page.mouse.up()
         times_of(page, edit + 1)
+        page.keyboard.up("Shift")
         if edit % 4 == 3:
             for _ in range(4):
                 page.keyboard.press("Control+z")
         time.sleep(0.15)
-    page.keyboard.up("Shift")
     return times_of(page, EDITS)
 
 

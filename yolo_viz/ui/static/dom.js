@@ -58,6 +58,12 @@ export const joined = (element, parts) => ({
   update: (...given) => present(parts).forEach((part) => part.update(...given)),
 });
 
+// Controls wait while the picture is held: laying a new <select> out would delay the maps by a frame.
+export const onceLetGo = (board, { element, update }) => ({
+  element,
+  update: (...given) => board.isHeld || update(...given),
+});
+
 // Opens a popover under `opener`, or above it where there is no room, and inside the window.
 export function popUp(popover, opener) {
   popover.showPopover();

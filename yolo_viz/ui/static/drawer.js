@@ -57,7 +57,7 @@ export function drawerPart(board) {
     element,
     update(theme, size) {
       element.toggleAttribute("hidden", !board.hasCells);
-      tabs.update();
+      if (!board.isHeld) tabs.update();
       for (const [name, part] of Object.entries(drawers)) part.element.toggleAttribute("hidden", name !== open());
       if (!board.dragging || open() !== "boxes" || board.scene.boxes.length < SMALL_TABLE)
         drawers[open()].update(theme, size);

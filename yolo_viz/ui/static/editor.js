@@ -5,6 +5,7 @@ import { predictedIn } from "./picture.js";
 
 const DRAG_STARTS_AT = 4; // screen pixels
 const SMALLEST_BOX = 3;
+const MAPS_FIRST_MS = 60; // after letting go, until the controls catch up
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export function movedCell(board, key) {
@@ -109,7 +110,7 @@ export function attachEditor(canvas, board) {
   canvas.onpointerdown = (event) => {
     if (event.button !== 0 || drag) return;
     canvas.setPointerCapture(event.pointerId);
-    byKeys = false;
+    [byKeys, board.isHeld] = [false, true];
     const start = pointOf(event);
     const held = grip(start, event);
     if (mayEdit()) editable(board).hold(held?.index ?? null);
@@ -150,7 +151,6 @@ export function attachEditor(canvas, board) {
     }
     const { boxes } = board.scene;
     drag.from = [...drag.start, ...drag.start].map((edge) => tidy(edge, unit()));
-    drag.start = drag.from.slice(0, 2);
     drag.grip = { index: boxes.length, edges: [false, false, true, true] };
     board.changeBoxes(
       [...boxes, { xyxy: shifted(drag.from, drag.grip.edges, dx, dy), class: board.penClass }],
@@ -168,6 +168,7 @@ export function attachEditor(canvas, board) {
     const keepsCell = board.editing === "predicted" && drag.grip?.resizes;
     if (clicked && !keepsCell) board.look({ cell: board.cellAt(drag.start), drawer: "inspector" });
     drag = null;
+    setTimeout(() => drag || board.set({ isHeld: false }), MAPS_FIRST_MS);
     board.set({ dragging: false, hover: board.dragging || event.pointerType === "touch" ? null : board.hover });
   };
 

@@ -2,7 +2,7 @@
 
 import { toolsPart } from "./boxes.js";
 import { themeOf } from "./colours.js";
-import { button, el, joined, region } from "./dom.js";
+import { button, el, joined, onceLetGo, region } from "./dom.js";
 import { drawerPart } from "./drawer.js";
 import { fileActions } from "./files.js";
 import { aboutPart, headerPart } from "./header.js";
@@ -15,7 +15,7 @@ export function buildLayout(root, board, { examples = [], startLessons }) {
   const { kind, course } = board;
   const [isMain, withBars] = [kind === "main", kind === "main" || kind === "embedded"];
   const files = (isMain || course) && fileActions(board, root);
-  const bars = [isMain && sceneBar(board, examples), withBars && mapsBar(board)].filter(Boolean);
+  const bars = [isMain && sceneBar(board, examples), withBars && onceLetGo(board, mapsBar(board))].filter(Boolean);
   const parts = [
     isMain && headerPart(board, files, startLessons),
     withBars &&
@@ -31,7 +31,7 @@ export function buildLayout(root, board, { examples = [], startLessons }) {
     ...(course ? lessonParts(board, course, files) : []),
     (isMain || course) && captionPart(board),
     stageParts(board, {
-      tools: isMain && toolsPart(board),
+      tools: isMain && onceLetGo(board, toolsPart(board)),
       controls: modeControls(board),
       spare: isMain && aboutPart(board),
     }),

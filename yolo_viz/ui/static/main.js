@@ -46,14 +46,14 @@ function reportScene(component) {
 
 class Mounted {
   #ended = new AbortController();
-  #drawing = false;
+  #drawing = null;
   #started;
 
   constructor(component, data) {
     const { signal } = this.#ended;
     this.root = el(`.yv.yv-${data.kind}`);
     component.parentElement.append(this.root);
-    const board = (this.board = new Board(data.kind, data.catalogue, () => this.#changed()));
+    const board = (this.board = new Board(data.kind, data.catalogue, (how) => this.#changed(how)));
     board.course = data.kind === "lesson" ? new Course(board, data.lessons) : null;
     board.classroom = board.course && new Classroom(board, this.root, { mount, unmount, mounted }, signal);
     const fillsPage = !data.inDialog && (data.kind === "main" || data.kind === "lesson");
@@ -91,20 +91,23 @@ class Mounted {
     this.component.setTriggerValue("leave", true);
   }
 
-  #changed() {
-    if (this.#drawing) return;
-    this.#drawing = true;
-    requestAnimationFrame(() => {
-      this.#drawing = false;
-      const { board, data } = this;
-      if (!board.scene || this.#ended.signal.aborted) return;
-      if (board.settled && !board.dragging) board.draggedPredicted = null;
-      this.layout ??= buildLayout(this.root, board, {
-        examples: data.examples,
-        startLessons: () => this.#startLessons(),
-      });
-      this.layout.update();
-      this.keeper.saveSoon();
+  // Drawing at once uses the wait for the screen's next frame, which then has only to be painted.
+  #changed({ atOnce } = {}) {
+    if (atOnce && !document.hidden) this.#draw();
+    else this.#drawing ??= requestAnimationFrame(() => this.#draw());
+  }
+
+  #draw() {
+    const { board, data } = this;
+    cancelAnimationFrame(this.#drawing);
+    this.#drawing = null;
+    if (!board.scene || this.#ended.signal.aborted) return;
+    if (board.settled && !board.dragging) board.draggedPredicted = null;
+    this.layout ??= buildLayout(this.root, board, {
+      examples: data.examples,
+      startLessons: () => this.#startLessons(),
     });
+    this.layout.update();
+    this.keeper.saveSoon();
   }
 }

@@ -11,7 +11,10 @@ const shapeOf = (item) => item?.kind === "heatmap" && `${item.values.length} ${i
 export function mapsPart(board, rowsOf, { spare, isStage = false } = {}) {
   const tip = el(".yv-tip", { hidden: true });
   const element = el(".yv-maps");
-  const rooms = new ResizeObserver(() => board.changed((resized += 1)));
+  const rooms = new ResizeObserver(() => {
+    resized += 1;
+    board.changed();
+  });
   const closeUps = new Map(); // by scale
   let [parts, drawn, resized] = [[], {}, 0];
   let layout, led;

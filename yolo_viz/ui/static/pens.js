@@ -2,7 +2,7 @@
 // A style has any of: fill, stroke, width, dash, alpha; and for text size, align, bold, font, upwards.
 
 const SCREEN_FONT = '"Source Sans", system-ui, sans-serif';
-const ruler = document.createElement("canvas").getContext("2d");
+const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 
 // XML cannot hold these, and a canvas would draw each as a box.
 const printable = (text) => String(text).replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, " ");
@@ -135,7 +135,12 @@ export class SvgPen extends Pen {
 }
 
 // Draws on a canvas of the page, and leaves the drawing there for a slide to repeat with its own pen.
+// It is drawn off the page first: on the page, each change of font makes the browser lay everything out again.
 export function paint(canvas, width, height, drawing) {
+  const sheet = (canvas.sheet ??= new OffscreenCanvas(1, 1));
   canvas.drawing = drawing;
-  drawing(new CanvasPen(canvas, width, height));
+  drawing(new CanvasPen(sheet, width, height));
+  if (canvas.width !== sheet.width || canvas.height !== sheet.height)
+    Object.assign(canvas, { width: sheet.width, height: sheet.height });
+  canvas.getContext("bitmaprenderer", { alpha: false }).transferFromImageBitmap(sheet.transferToImageBitmap());
 }

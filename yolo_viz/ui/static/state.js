@@ -20,6 +20,7 @@ export class Board extends Shown {
   editing = "true"; // or "predicted"
   penClass = 0;
   hover = null; // [row, column]
+  isHeld = false; // the pointer is down on the picture, or was a moment ago
   dragging = false;
   closeUp = false; // the maps show only the cells around the inspected one
   formulas = false; // while presenting
@@ -291,7 +292,8 @@ export class Board extends Shown {
       this.scene = sent.scene = { ...this.scene, prediction: frame.prediction, edits: [] };
     }
     if (this.playing) this.frames.want();
-    this.set({ frame, framed: sent });
+    Object.assign(this, { frame, framed: sent });
+    this.changed({ atOnce: !this.dragging || this.settled });
   }
 
   #refused(message, sent) {
