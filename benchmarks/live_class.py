@@ -102,7 +102,9 @@ def main() -> None:
                 began = time.monotonic()
                 teach("go", place, key=key)
                 time.sleep(4)
-                waits += [pupil.arrived.get((place.lesson, place.index), began + 60) - began for pupil in pupils]
+                waits += [
+                    pupil.arrived.get((place.lesson, place.index), began + 60) - began for pupil in pupils
+                ]
             report(
                 f"{STUDENTS} students have the step and its maps: p95", percentile(waits, 95), "s", at_most=1
             )

@@ -1,5 +1,6 @@
 """The server as a class meets it."""
 
+import asyncio
 import contextlib
 import http.client
 import json
@@ -24,7 +25,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFileRec
 from tests.board.driver import BoardDriver
 from tests.browser import ROOT, free_port, running_app, wait_for_port
 from yolo_viz import InputError, evaluate, example_scene
-from yolo_viz.ui import upload_memory, worker
+from yolo_viz.ui import turns, upload_memory, worker
 
 APP = [sys.executable, "-m", "yolo_viz", "app"]
 HEAVY = example_scene().replace(grid=32, classes=list(range(80)), boxes=example_scene().boxes * 66)
@@ -304,3 +305,16 @@ def test_a_killed_worker_is_replaced_and_none_outlives_a_killed_server(servers, 
     app.process.kill()
     _, alive = psutil.wait_procs(children, timeout=30)
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_equal_requests_that_wait_together_are_computed_once(monkeypatch):
+    asked = []
+    monkeypatch.setattr(worker, "call", lambda _, action, line, lane: asked.append(line) or line * 2)
+
+    async def together(lines):
+        return await asyncio.gather(*(turns.ask_in_turn(None, "frame", line) for line in lines))
+
+    with ThreadPoolExecutor(1) as apart:  # Playwright has an event loop in this thread
+        for _ in range(2):
+            assert apart.submit(asyncio.run, together([b"a", b"b", b"a"])).result() == [b"aa", b"bb", b"aa"]
+    assert asked == [b"a", b"b"] * 2

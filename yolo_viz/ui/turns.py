@@ -29,6 +29,7 @@ _UPLOAD_SECONDS = 300
 _threads = {lane: ThreadPoolExecutor(2 if lane is Lane.BRISK else 1, lane.name) for lane in Lane}
 _waiting_requests: Counter[str] = Counter()  # by visitor
 _waiting_bytes = 0
+_light_replies: dict[tuple[str, bytes], asyncio.Task[bytes | Lane]] = {}
 
 
 @contextlib.contextmanager
@@ -53,6 +54,15 @@ async def _ask_worker(action: str, line: bytes, lane: Lane, *upload: Path) -> by
     return await asyncio.get_running_loop().run_in_executor(_threads[lane], call)
 
 
+async def _ask_light_lane(action: str, line: bytes) -> bytes | Lane:
+    """A class that turns a page asks for one frame many times over. Those waiting share a reply."""
+    key = action, line
+    if key not in _light_replies:
+        _light_replies[key] = asyncio.create_task(_ask_worker(action, line, Lane.LIGHT))
+        _light_replies[key].add_done_callback(lambda _: _light_replies.pop(key))
+    return await asyncio.shield(_light_replies[key])
+
+
 async def _receive(request: Request, upload: BinaryIO) -> bytes:
     """The body's first line. The rest is a file, which goes to disk as it arrives."""
     line, ended = bytearray(), b""
@@ -66,7 +76,7 @@ async def _receive(request: Request, upload: BinaryIO) -> bytes:
 
 async def ask_in_turn(request: Request, action: str, line: bytes) -> bytes:
     """The worker's reply to a request of at most `LIGHT_BYTES`, in the quickest lane that suits it."""
-    if isinstance(reply := await _ask_worker(action, line, Lane.LIGHT), Lane):
+    if isinstance(reply := await _ask_light_lane(action, line), Lane):
         with _place_in_line(request, len(line)):
             reply = await _ask_worker(action, line, reply)
     assert isinstance(reply, bytes)
