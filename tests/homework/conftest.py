@@ -17,5 +17,5 @@ def sandbox():
     if obstacle := sandbox.obstacle():
         # A container may forbid namespaces, so only a missing program is the set-up's fault.
         assert not (os.environ.get("CI") and "not installed" in obstacle)
-        pytest.skip(f"no sandbox works here: {obstacle}")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no sandbox works here: {obstacle}")
     return sandbox

@@ -85,9 +85,9 @@ class Sandbox:
             "/dev",
         ]
         options += ["--size", str(_SCRATCH_BYTES), "--tmpfs", "/tmp"]
-        shown = [
-            Path(path) for path in (*_LIBRARIES, Path(sys.base_prefix, "lib"), sysconfig.get_path("stdlib"))
-        ]
+        # Python may lie behind a link, as with pyenv, and looks for its library where it really is.
+        own = Path(sys.base_prefix, "lib").resolve(), Path(sysconfig.get_path("stdlib")).resolve()
+        shown = [*map(Path, _LIBRARIES), *own]
         shown = [path for path in dict.fromkeys(shown) if path.exists()]
         for path in (*shown, python):
             options += ["--ro-bind", str(path), str(path)]
