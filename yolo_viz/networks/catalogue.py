@@ -96,7 +96,7 @@ NETWORKS = {
         "The original: 448 px, and 45,089,374 parameters with its 20 classes. Wants a GPU.",
         optimiser="momentum", rates={"adam": 1e-4, "momentum": 1e-3, "muon": 1e-4}, batch=16,
         weight_decay=5e-4, disk_bytes=1700 * _MEGABYTE, memory_bytes=1500 * _MEGABYTE,
-        memory_bytes_a_pixel=350, serves=_has_one_fixed_grid, needs="one grid of a fixed size", side=448,
+        memory_bytes_a_pixel=550, serves=_has_one_fixed_grid, needs="one grid of a fixed size", side=448,
         has_dense_head=True, is_heavy=True,
     ),
     "csp": Network(
