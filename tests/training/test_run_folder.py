@@ -1,3 +1,4 @@
+import signal
 import tempfile
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from filelock import FileLock
 from yolo_viz import InputError, Scene, predict
 from yolo_viz.io.pictures import from_data_url
 from yolo_viz.io.writing import replacing
+from yolo_viz.training import execution
 from yolo_viz.training.differences import differences
 from yolo_viz.training.recorder import Recorder
 from yolo_viz.training.records import Status
@@ -92,3 +94,15 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
         partial.write_text("ne")
         raise OSError
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_signal_never_interrupts_tensorflows_import(run, monkeypatch):
+    imports = []
+
+    def signalled_import():
+        signal.raise_signal(signal.SIGTERM)
+        imports.append("whole")
+
+    monkeypatch.setattr(execution, "start_for_networks", signalled_import)
+    status = execution.execute(run)
+    assert (imports, status.state, status.step) == (["whole"], "stopped", 0)

@@ -30,14 +30,19 @@ def execute(run: Run, on_status: Callable[[Status], None] | None = None) -> Stat
             if run.written_status().state == "finished":
                 return run.status()
             recorder = Recorder(run, run.written_status(), on_status)
-            with _stopping_on_signals(recorder) as signalled:
-                _train_and_record_the_end(recorder, lambda: signalled.is_set() or run.stop_file.exists())
+            imported = threading.Event()
+            with _stopping_on_signals(recorder, imported) as signalled:
+                _train_and_record_the_end(
+                    recorder, lambda: signalled.is_set() or run.stop_file.exists(), imported
+                )
             return recorder.status
     except Timeout:
         raise InputError(f"{run.folder}: another process is training this run") from None
 
 
-def _train_and_record_the_end(recorder: Recorder, should_stop: Callable[[], bool]) -> None:
+def _train_and_record_the_end(
+    recorder: Recorder, should_stop: Callable[[], bool], imported: threading.Event
+) -> None:
     run = recorder.run
     try:
         recorder.begin()
@@ -48,6 +53,9 @@ def _train_and_record_the_end(recorder: Recorder, should_stop: Callable[[], bool
             from yolo_viz.training.fold_loop import train_folds as train
         else:
             from yolo_viz.training.loop import train_run as train
+        imported.set()
+        if should_stop():
+            raise _StoppedEarly
         finished = train(recorder, should_stop)
     except _StoppedEarly:
         recorder.end(state="stopped", message="")
@@ -75,13 +83,14 @@ def _train_and_record_the_end(recorder: Recorder, should_stop: Callable[[], bool
 
 
 @contextlib.contextmanager
-def _stopping_on_signals(recorder: Recorder) -> Iterator[threading.Event]:
+def _stopping_on_signals(recorder: Recorder, imported: threading.Event) -> Iterator[threading.Event]:
     signalled = threading.Event()
 
     def stop(*_: object) -> None:
         is_first = not signalled.is_set()
         signalled.set()
-        if is_first and recorder.status.state == "starting":
+        # An exception in the middle of TensorFlow's import can abort the process.
+        if is_first and imported.is_set() and recorder.status.state == "starting":
             raise _StoppedEarly
 
     in_main_thread = threading.current_thread() is threading.main_thread()  # no other may set handlers
