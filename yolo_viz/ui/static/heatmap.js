@@ -81,13 +81,16 @@ export function drawHeatmap(pen, panel, { board, theme, width, height, part }) {
     if (fitted >= theme.least) pen.text(text, x, y, { fill, size: fitted, align: "center" });
   }
   if (!hasNumbers || size >= theme.least) return true;
-  return filled.length <= MOST_SIDE_LABELS && drawSideLabels(pen, filled, theme, width, height);
+  // In the inspected cell's frame, a neighbour's number would read as that cell's.
+  const cell = (panel.scale ?? board.view.scale) === board.view.scale && board.view.cell;
+  const framed = cell ? [{ x: (cell[1] - part.left) * cellW, y: (cell[0] - part.top) * cellH, w: cellW, h: cellH }] : [];
+  return filled.length <= MOST_SIDE_LABELS && drawSideLabels(pen, filled, framed, theme, width, height);
 }
 
 // Where a few cells are too small for their numbers, those stand beside them: for all of them, or for none.
-function drawSideLabels(pen, cells, theme, width, height) {
+function drawSideLabels(pen, cells, keptClear, theme, width, height) {
   const style = { fill: theme.ink, size: Math.max(theme.least, theme.text - 2) };
-  const taken = [...cells];
+  const taken = [...cells, ...keptClear];
   const isFree = ({ x, y, w, h }) =>
     x >= 1 &&
     x + w < width &&

@@ -123,7 +123,7 @@ export function mapsPart(board, rowsOf, { spare, isStage = false } = {}) {
       if (everything || led !== board.view.map) lead(items);
       led = board.view.map;
       const closeUp = closeUpsOf(items, theme);
-      const shown = parts.map((_, index) => JSON.stringify(closeUp[index]));
+      const shown = parts.map((_, index) => JSON.stringify([closeUp[index], board.view.cell, board.view.scale]));
       const moved = drawn.scene !== board.scene || drawn.photo !== board.photo || drawn.object !== board.view.object;
       parts.forEach((part, index) => {
         const changed = texts[index] !== drawn.texts[index] || shown[index] !== drawn.shown[index];
