@@ -36,13 +36,13 @@ STOPWATCH = """(done) => {
   }, true);
   // A change made between frames is painted in the next one. One made within a frame is painted at its end.
   let inFrame = false;
-  const requestFrame = requestAnimationFrame, afterTask = (act) => setTimeout(act);
+  const requestFrame = requestAnimationFrame;
   window.requestAnimationFrame = (draw) => requestFrame((time) => {
     inFrame = true;
     draw(time);
     queueMicrotask(() => (inFrame = false));
   });
-  const stop = () => afterTask(() => finish((painted = performance.now())));
+  const stop = () => setTimeout(() => finish((painted = performance.now())));
   const afterPaint = () => (inFrame ? stop() : requestFrame(stop));
   const watched = { subtree: true, childList: true, attributeFilter: ["aria-busy"] };
   new MutationObserver(() => eval(done) && afterPaint()).observe(document, watched);

@@ -15,6 +15,7 @@ from starlette.requests import Request
 from yolo_viz import limits
 from yolo_viz.ui import worker
 from yolo_viz.ui.endpoints import BusyError
+from yolo_viz.ui.sharing import shared_call
 from yolo_viz.ui.visitor import COOKIE
 from yolo_viz.worker.lanes import Lane
 
@@ -29,7 +30,6 @@ _UPLOAD_SECONDS = 300
 _threads = {lane: ThreadPoolExecutor(2 if lane is Lane.BRISK else 1, lane.name) for lane in Lane}
 _waiting_requests: Counter[str] = Counter()  # by visitor
 _waiting_bytes = 0
-_light_replies: dict[tuple[str, bytes], asyncio.Task[bytes | Lane]] = {}
 
 
 @contextlib.contextmanager
@@ -54,15 +54,6 @@ async def _ask_worker(action: str, line: bytes, lane: Lane, *upload: Path) -> by
     return await asyncio.get_running_loop().run_in_executor(_threads[lane], call)
 
 
-async def _ask_light_lane(action: str, line: bytes) -> bytes | Lane:
-    """A class that turns a page asks for one frame many times over. Those waiting share a reply."""
-    key = action, line
-    if key not in _light_replies:
-        _light_replies[key] = asyncio.create_task(_ask_worker(action, line, Lane.LIGHT))
-        _light_replies[key].add_done_callback(lambda _: _light_replies.pop(key))
-    return await asyncio.shield(_light_replies[key])
-
-
 async def _receive(request: Request, upload: BinaryIO) -> bytes:
     """The body's first line. The rest is a file, which goes to disk as it arrives."""
     line, ended = bytearray(), b""
@@ -76,7 +67,7 @@ async def _receive(request: Request, upload: BinaryIO) -> bytes:
 
 async def ask_in_turn(request: Request, action: str, line: bytes) -> bytes:
     """The worker's reply to a request of at most `LIGHT_BYTES`, in the quickest lane that suits it."""
-    if isinstance(reply := await _ask_light_lane(action, line), Lane):
+    if isinstance(reply := await shared_call(_ask_worker, action, line, Lane.LIGHT), Lane):
         with _place_in_line(request, len(line)):
             reply = await _ask_worker(action, line, reply)
     assert isinstance(reply, bytes)

@@ -15,6 +15,7 @@ from yolo_viz.errors import InputError
 from yolo_viz.lessons.course import served_course
 from yolo_viz.runtime.launch import runs_folder
 from yolo_viz.ui.endpoints import BusyError
+from yolo_viz.ui.sharing import shared_call
 
 _LOOK_SECONDS = 0.1  # another server may have written, so the file is the only place to learn of it
 _LONGEST_WAIT_SECONDS = 4  # a server that is stopping waits for its open requests
@@ -22,7 +23,6 @@ _SWEEP_SECONDS = 3600
 
 _thread = ThreadPoolExecutor(1, "classes")
 _connection = functools.cache(database.connect)
-_watches: dict[tuple[int, int], asyncio.Task[None]] = {}
 
 
 def has_classes() -> bool:
@@ -44,11 +44,7 @@ async def stored[Result](action: Callable[..., Result], *arguments: Any) -> Resu
 
 async def next_change(class_id: int, version: int) -> None:
     """Returns once the class is past `version`, or after a few seconds. All its students share one watch."""
-    key = class_id, version
-    if key not in _watches:
-        _watches[key] = asyncio.create_task(_watch(*key))
-        _watches[key].add_done_callback(lambda _: _watches.pop(key))
-    await asyncio.shield(_watches[key])
+    await shared_call(_watch, class_id, version)
 
 
 async def _watch(class_id: int, version: int) -> None:

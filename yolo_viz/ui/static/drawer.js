@@ -1,7 +1,7 @@
 // Under the stage: the inspector, the table of boxes, the settings and the help.
 
 import { boxesPart } from "./boxes.js";
-import { button, el, region, segments } from "./dom.js";
+import { button, el, onceLetGo, region, segments } from "./dom.js";
 import { glossaryOf } from "./glossary.js";
 import { inspectorPart } from "./inspector.js";
 import { EDITING_KEYS, PRESENTING_KEYS } from "./keys.js";
@@ -47,6 +47,7 @@ export function drawerPart(board) {
       ];
     },
   );
+  const tabsOnceLetGo = onceLetGo(board, tabs);
   const element = el(
     ".yv-drawer",
     {},
@@ -57,7 +58,7 @@ export function drawerPart(board) {
     element,
     update(theme, size) {
       element.toggleAttribute("hidden", !board.hasCells);
-      if (!board.isHeld) tabs.update();
+      tabsOnceLetGo.update();
       for (const [name, part] of Object.entries(drawers)) part.element.toggleAttribute("hidden", name !== open());
       if (!board.dragging || open() !== "boxes" || board.scene.boxes.length < SMALL_TABLE)
         drawers[open()].update(theme, size);
